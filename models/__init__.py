@@ -1,0 +1,1 @@
+"""Torch and DGL models, their training and their metrics."""
