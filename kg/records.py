@@ -5,6 +5,11 @@ The field names are those of the native file, so a record is encoded and decoded
 
 from msgspec import Struct
 
+MAX_TEXT_LENGTH = 1000
+"""The longest label, predicate, attribute, id or key, in characters. Neo4j cannot index much longer text."""
+MAX_OBJECTS = 10_000
+MAX_RELATIONS = 100_000
+
 Box = tuple[float, float, float, float]
 """`(x1, y1, x2, y2)` in the pixels of the graph that holds it."""
 

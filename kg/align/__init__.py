@@ -1,0 +1,1 @@
+"""Entity Synset Alignment: several graphs of one picture in, one graph out."""

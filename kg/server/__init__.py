@@ -1,0 +1,1 @@
+"""The Neo4j server that kgctl fetches and runs for itself."""

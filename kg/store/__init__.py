@@ -1,0 +1,1 @@
+"""Scene graphs and knowledge bases in Neo4j."""

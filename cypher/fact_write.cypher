@@ -1,0 +1,2 @@
+MERGE (fact:Kgctl {name: $name})
+SET fact.value = $value

@@ -1,0 +1,7 @@
+CREATE CONSTRAINT kgctl_fact IF NOT EXISTS FOR (n:Kgctl) REQUIRE n.name IS UNIQUE;
+CREATE CONSTRAINT kgctl_term IF NOT EXISTS FOR (n:Term) REQUIRE n.text IS UNIQUE;
+CREATE CONSTRAINT kgctl_synset IF NOT EXISTS FOR (n:Synset) REQUIRE n.name IS UNIQUE;
+CREATE CONSTRAINT kgctl_source IF NOT EXISTS FOR (n:Source) REQUIRE n.name IS UNIQUE;
+CREATE CONSTRAINT kgctl_image_key IF NOT EXISTS FOR (n:ImageKey) REQUIRE n.key IS UNIQUE;
+CREATE INDEX kgctl_image IF NOT EXISTS FOR (n:Image) ON (n.key);
+CREATE INDEX kgctl_graph_source IF NOT EXISTS FOR (n:SceneGraph) ON (n.source);

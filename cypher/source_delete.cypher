@@ -1,0 +1,2 @@
+MATCH (source:Source {name: $name})
+DETACH DELETE source

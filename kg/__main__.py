@@ -1,0 +1,3 @@
+from kgctl.cli import main
+
+main()

@@ -1,0 +1,78 @@
+"""The part of WordNet that some words touch, fetched in bulk and kept."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kgctl.inflections import Inflections
+from kgctl.store.database import Database, Row
+
+QUERY_ROWS = 20_000
+
+
+class Sense(NamedTuple):
+    synset: str
+    pos: str
+    uses: int
+    """How often the sense occurs in WordNet's tagged corpus."""
+
+
+class Synset(NamedTuple):
+    name: str
+    category: str
+    gloss: str
+    usages: list[str]
+    is_instance: bool
+    parents: list[str]
+
+
+class Lexicon:
+    """Call `fetch` with words before asking about them. Nothing is fetched twice."""
+
+    def __init__(self, database: Database, inflections: Inflections) -> None:
+        self.inflections = inflections
+        self.synsets: dict[str, Synset] = {}
+        self._database = database
+        self._senses: dict[str, list[Sense]] = {}
+        self._paths: dict[str, dict[str, tuple[str, ...]]] = {}
+
+    def fetch(self, words: Iterable[str], synsets: Iterable[str] = ()) -> None:
+        """Fetch the senses of `words`, and the paths up from their noun senses and from `synsets`."""
+        new = {word for word in words if word not in self._senses}
+        self._senses |= {word: [] for word in new}
+        wanted = set(synsets)
+        for word, senses in self._ask("lexicon_senses", "terms", new):
+            self._senses[word] = [Sense(*sense) for sense in senses]
+            wanted.update(sense.synset for sense in self.nouns(word))
+        for row in self._ask("lexicon_paths", "names", {name for name in wanted if name not in self.synsets}):
+            self.synsets[row["name"]] = Synset(*row)
+
+    def senses(self, word: str) -> list[Sense]:
+        return self._senses.get(word, [])
+
+    def nouns(self, word: str) -> list[Sense]:
+        """A word's noun senses, in WordNet's order."""
+        return [sense for sense in self.senses(word) if sense.pos == "n"]
+
+    def paths(self, synset: str) -> dict[str, tuple[str, ...]]:
+        """The shortest path from `synset` to itself and to each of its ancestors."""
+        if synset not in self._paths:
+            paths: dict[str, tuple[str, ...]] = {synset: (synset,)}
+            queue = [synset]
+            for name in queue:
+                for parent in sorted(self.synsets[name].parents):
+                    if parent not in paths:
+                        paths[parent] = (*paths[name], parent)
+                        queue.append(parent)
+            self._paths[synset] = paths
+        return self._paths[synset]
+
+    def neighbours(self, synsets: Iterable[str]) -> dict[str, frozenset[str]]:
+        """The words of each synset and of those one hop above and below it."""
+        return {
+            name: frozenset(words) for name, words in self._ask("lexicon_neighbours", "names", set(synsets))
+        }
+
+    def _ask(self, query: str, parameter: str, values: set[str]) -> list[Row]:
+        ordered = sorted(values)
+        pieces = (ordered[start : start + QUERY_ROWS] for start in range(0, len(ordered), QUERY_ROWS))
+        return [row for piece in pieces for row in self._database.read(query, **{parameter: piece})]

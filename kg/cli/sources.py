@@ -1,0 +1,73 @@
+"""`kgctl sources`, `stats`, `export` and `drop`."""
+
+from pathlib import Path
+
+import click
+
+import kgctl
+from kgctl.cli.options import PATH, format_option, images_option
+from kgctl.cli.output import counted, print_rows
+
+
+@click.command()
+@format_option
+def sources(format: str) -> None:
+    """List the stored sources, and whether each is complete, incomplete or stale.
+
+    \b
+    Example:
+      kgctl sources --format json
+    """
+    with kgctl.connect() as kg:
+        rows = kg.sources()
+    print_rows(rows, format)
+    if not rows:
+        click.echo("There are no sources yet; try `kgctl demo` or `kgctl ingest`.", err=True)
+
+
+@click.command()
+@click.argument("names", metavar="[SOURCE]...", nargs=-1)
+@format_option
+def stats(names: tuple[str, ...], format: str) -> None:
+    """Objects, relations and attributes per image, as in Table 1 of the ESA paper.
+
+    \b
+    Example:
+      kgctl stats vg coco merged
+    """
+    with kgctl.connect() as kg:
+        print_rows(kg.stats(names), format, decimals=2)
+
+
+@click.command()
+@click.argument("name")
+@click.option(
+    "-o", "--output", type=PATH, required=True, metavar="FILE", help="The file to write; .gz compresses."
+)
+@click.option(
+    "--format", type=click.Choice(["native"], case_sensitive=False), default="native", show_default=True
+)
+@images_option
+def export(name: str, output: Path, format: str, images: list[str] | None) -> None:
+    """Write a source to a file.
+
+    \b
+    Example:
+      kgctl export merged -o merged.jsonl
+    """
+    with kgctl.connect() as kg:
+        count = kg.export(name, output, format=format, images=images)
+    click.echo(f"Wrote {counted(count, 'graph')} to {output}.", err=True)
+
+
+@click.command()
+@click.argument("name")
+def drop(name: str) -> None:
+    """Delete a source. Alignments that were built on it stay, marked as stale.
+
+    \b
+    Example:
+      kgctl drop merged
+    """
+    with kgctl.connect() as kg:
+        click.echo(f"Dropped {name} and its {counted(kg.drop(name), 'graph')}.")

@@ -1,0 +1,47 @@
+"""Claim an empty database, and refuse one that is not ours to use."""
+
+from kgctl import cypher
+from kgctl.errors import DatabaseError
+from kgctl.store.database import Database
+
+SCHEMA_VERSION = 1
+
+
+def ensure_schema(database: Database) -> None:
+    if _is_claimed(database):
+        return
+    taken = [row["label"] for row in database.read("schema_labels_in_use")]
+    # Asking again tells other people's nodes from those of a kgctl that started just before us.
+    if taken and not _is_claimed(database):
+        raise DatabaseError(
+            f"this database already has nodes labelled {', '.join(taken)} that kgctl did not make; "
+            "choose another with NEO4J_DATABASE"
+        )
+    statements = [text for text in cypher.load("schema_create").split(";") if text.strip()]
+    try:
+        database.transact(lambda tx: [tx.run(text).consume() for text in statements], write=True)
+    except DatabaseError:
+        # IF NOT EXISTS does not cover two clients that create the same constraint at once.
+        for text in statements:
+            database.execute(text, {}, write=True)
+    record(database, "schema", SCHEMA_VERSION)
+
+
+def _is_claimed(database: Database) -> bool:
+    version = recorded(database, "schema")
+    if version is not None and int(version) > SCHEMA_VERSION:
+        raise DatabaseError(
+            f"this database has schema version {version}, and this kgctl knows up to {SCHEMA_VERSION}; "
+            "upgrade kgctl"
+        )
+    return version is not None
+
+
+def recorded(database: Database, name: str) -> str | None:
+    """A fact that the database keeps about itself: `schema`, `wordnet`, `conceptnet` or `inflections`."""
+    rows = database.read("fact_read", name=name)
+    return str(rows[0]["value"]) if rows else None
+
+
+def record(database: Database, name: str, value: str | int) -> None:
+    database.write("fact_write", name=name, value=value)
