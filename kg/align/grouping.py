@@ -1,13 +1,15 @@
 """Decide which objects of one picture are the same thing, from their overlaps and their labels' matches."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from kgctl.align.rules import Match
 
 DUPLICATE_IOU = 0.7
-WITNESSED_DUPLICATE_IOU = 0.5
+"""Two objects of one source that overlap this much are one thing."""
 WITNESS_IOU = 0.5
+"""So are two that both overlap another source's object this much, unless that source doubles it too."""
 
 
 class Link(NamedTuple):
@@ -44,16 +46,16 @@ def group_by_best_fit(picture: Picture) -> Grouping:
     links: dict[int, Link] = {}
 
     def may_join(first: list[int], second: list[int], iou: float) -> bool:
-        for a in first:
-            for b in second:
-                pair = (a, b) if a < b else (b, a)
-                if not match(a, b):
-                    return False
-                if sides[a] == sides[b] and (
-                    pair in related or iou < WITNESS_IOU or overlaps.get(pair, 0) < WITNESSED_DUPLICATE_IOU
-                ):
-                    return False
-        return True
+        pairs = [(a, b) if a < b else (b, a) for a in first for b in second]
+        if not all(match(*pair) for pair in pairs):
+            return False
+        doubles = [pair for pair in pairs if sides[pair[0]] == sides[pair[1]]]
+        if not doubles:
+            return True
+        if iou < WITNESS_IOU or any(pair in related or pair not in overlaps for pair in doubles):
+            return False
+        counts = Counter(sides[member] for member in first + second)
+        return iou >= DUPLICATE_IOU or sum(count > 1 for count in counts.values()) == 1
 
     def is_paired(group: list[int]) -> bool:
         return any(sides[member] != sides[group[0]] for member in group)

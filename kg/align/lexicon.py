@@ -7,6 +7,20 @@ from kgctl.inflections import Inflections
 from kgctl.store.database import Database, Row
 
 QUERY_ROWS = 20_000
+PERSON = "person.n.01"
+# Broad classes that everyday speech nests and WordNet does not: by its hierarchy, bread is not "food".
+EXTRA_PARENTS = {
+    "food.n.02": "food.n.01",
+    "public_transport.n.01": "vehicle.n.01",
+    "footwear.n.02": "clothing.n.01",
+    "cutlery.n.02": "utensil.n.01",
+    "electronic_equipment.n.01": "device.n.01",
+    "appliance.n.02": "device.n.01",
+    "operator.n.02": PERSON,
+}
+ODD_PARENTS = {"wheeled_vehicle.n.01": "container.n.01"}
+NEAR_HOPS = 3
+VAGUE = frozenset({"artifact.n.01", "instrumentality.n.03", "device.n.01", "object.n.01", PERSON})
 
 
 class Sense(NamedTuple):
@@ -23,6 +37,8 @@ class Synset(NamedTuple):
     usages: list[str]
     is_instance: bool
     parents: list[str]
+    wholes: list[str]
+    words: int
 
 
 class Lexicon:
@@ -39,12 +55,17 @@ class Lexicon:
         """Fetch the senses of `words`, and the paths up from their noun senses and from `synsets`."""
         new = {word for word in words if word not in self._senses}
         self._senses |= {word: [] for word in new}
-        wanted = set(synsets)
+        wanted = {*synsets, *EXTRA_PARENTS.values()}
         for word, senses in self._ask("lexicon_senses", "terms", new):
             self._senses[word] = [Sense(*sense) for sense in senses]
             wanted.update(sense.synset for sense in self.nouns(word))
         for row in self._ask("lexicon_paths", "names", {name for name in wanted if name not in self.synsets}):
-            self.synsets[row["name"]] = Synset(*row)
+            synset = Synset(*row)
+            if synset.name in EXTRA_PARENTS:
+                synset.parents.append(EXTRA_PARENTS[synset.name])
+            if synset.name in ODD_PARENTS:
+                synset.parents.remove(ODD_PARENTS[synset.name])
+            self.synsets[synset.name] = synset
 
     def senses(self, word: str) -> list[Sense]:
         return self._senses.get(word, [])
@@ -65,6 +86,12 @@ class Lexicon:
                         queue.append(parent)
             self._paths[synset] = paths
         return self._paths[synset]
+
+    def are_near(self, synset: str, other: str, hops: int = NEAR_HOPS) -> bool:
+        """Whether `synset` lies within `hops` below a parent of `other` that says more than "made thing"."""
+        paths = self.paths(synset)
+        parents = (parent for parent in self.synsets[other].parents if parent not in VAGUE)
+        return any(parent in paths and len(paths[parent]) <= hops + 1 for parent in parents)
 
     def neighbours(self, synsets: Iterable[str]) -> dict[str, frozenset[str]]:
         """The words of each synset and of those one hop above and below it."""

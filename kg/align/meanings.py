@@ -5,27 +5,29 @@ from typing import NamedTuple
 
 from kgctl.align import phrases
 from kgctl.align.glosses import definition_words
-from kgctl.align.lexicon import Lexicon
+from kgctl.align.lexicon import PERSON, Lexicon
 from kgctl.align.phrases import Phrase
 from kgctl.align.rules import Name
-from kgctl.align.senses import HUMAN, PERSON, THINGS, Doubt, Senses, visual_senses
+from kgctl.align.senses import HUMAN, Doubt, Senses, is_person, visual_senses
 from kgctl.records import normalise
 
-TOY = "plaything.n.01"
+SOFT_TOY = "teddy.n.01"  # WordNet's only one
 TOY_WORDS = frozenset({"stuffed", "plush", "toy"})
+MIN_PART_LETTERS = 3
 
 
 class Meaning(NamedTuple):
     letters: frozenset[str]
-    """The label without spaces or marks, as given and in the singular."""
+    """The label without spaces or marks, and its singular where WordNet cannot tell."""
     terms: frozenset[str]
     """The spellings of the words that were looked up: "traffic light" of "red traffic lights"."""
     senses: Senses
     modifiers: list[str]
-    owners: list[str]
-    """The modifiers that are things themselves, as in "train door"."""
+    nouns: list[str]
+    """The modifiers that make a kind, as in "train door" and "paper bag", where adjectives only describe."""
     numbers: list[str]
     is_given: bool
+    """Whether `senses` came with the label."""
 
 
 class Interpreter:
@@ -40,52 +42,64 @@ class Interpreter:
         lexicon, inflections = self._lexicon, self._inflections
         parsed = {name: phrases.parse(name[0], inflections) for name in names}
         terms = (term for phrase in parsed.values() for term in phrases.lookups(phrase, inflections))
-        lexicon.fetch(terms, [PERSON, TOY, *(synset.lower() for _, synsets in parsed for synset in synsets)])
-        unknown = {
-            phrase.core[-1]
-            for phrase in parsed.values()
-            if phrase.core and not self._is_word(phrase.core[-1])
-        }
-        parts = (part for word in unknown for split in phrases.splits(word) for part in split)
-        lexicon.fetch(term for part in parts for term in phrases.spellings([part], inflections))
+        lexicon.fetch(terms, [SOFT_TOY, *(synset.lower() for _, synsets in parsed for synset in synsets)])
+        unknown = {word for phrase in parsed.values() for word in phrase.core[-1:] if not self._is_word(word)}
+        lexicon.fetch(
+            term
+            for word in unknown
+            for first, second in phrases.splits(word)
+            for words in ([first], [second], [first, second])
+            for term in phrases.terms(words, inflections)
+        )
         return {name: self._meaning(name, phrase) for name, phrase in parsed.items()}
 
     def senses(self, words: list[str]) -> Senses:
         """The visible senses of exactly these words, however they are spaced or inflected."""
         key = tuple(words)
         if key not in self._senses:
-            found: Senses = {}
-            for term in phrases.spellings(words, self._inflections):
-                for synset, doubt in visual_senses(term, self._lexicon).items():
-                    found[synset] = min(doubt, found.get(synset, doubt))
-            # WordNet files some species under the plural alone: "cows" are cattle, but a "cow" is a female.
-            for synset in visual_senses(f"{''.join(words)}s", self._lexicon):
-                if any(synset in self._lexicon.synsets[own].parents for own in found):
-                    found.setdefault(synset, Doubt.MAIN)
-            self._senses[key] = found
+            self._senses[key] = self._look_up(words)
         return self._senses[key]
 
-    def _meaning(self, name: Name, phrase: Phrase) -> Meaning:
-        modifiers, head = self._head(phrase)
-        senses = self._in_context(self._head_senses(head), modifiers, phrase.context) if head else {}
-        given = [synset.lower() for synset in name[1] if ".n." in synset.lower()]
-        given = [PERSON if synset == HUMAN else synset for synset in given if synset in self._lexicon.synsets]
-        text = "".join(character for character in normalise(name[0]) if character.isalnum()) or name[0]
-        return Meaning(
-            letters=frozenset(
-                [text] + [form for form in self._inflections.singulars(text) if self._may_be(form, text)]
-            ),
-            terms=frozenset(phrases.spellings(head, self._inflections) if head else ()),
-            senses=dict.fromkeys(given, Doubt.MAIN) or senses,
-            modifiers=modifiers,
-            owners=[word for word in modifiers if self._is_thing(word)],
-            numbers=phrase.numbers,
-            is_given=bool(given),
-        )
+    def _look_up(self, words: list[str]) -> Senses:
+        lexicon = self._lexicon
+        *front, last = words
+        own = self._spelt(words)
+        singulars = (self._spelt([*front, form]) for form in self._inflections.singulars(last))
+        singular = next(filter(None, singulars), {})
+        if own and not any(is_person(synset, lexicon) for synset in own):  # bleachers are no workers
+            singular = {synset: doubt for synset, doubt in singular.items() if not is_person(synset, lexicon)}
+        found = own | {synset: min(doubt, own.get(synset, doubt)) for synset, doubt in singular.items()}
+        plural = self._spelt([*front, phrases.plural(last)])
+        if not found and not self._is_word(" ".join(words)):  # a scissor, a french fry
+            return plural
+        # WordNet files some species under the plural alone: "cows" are cattle, but a "cow" is a female.
+        parents = {parent for synset in found for parent in lexicon.synsets[synset].parents}
+        return found | {synset: Doubt.MAIN for synset in plural if synset in parents}
 
-    def _may_be(self, singular: str, plural: str) -> bool:
-        """Words that WordNet knows are compared by their senses: shorts are no plural of short."""
-        return not self._lexicon.nouns(plural)
+    def _spelt(self, words: list[str]) -> Senses:
+        found: Senses = {}
+        for term in phrases.spacings(words):
+            for synset, doubt in visual_senses(term, self._lexicon).items():
+                found[synset] = min(doubt, found.get(synset, doubt))
+        return found
+
+    def _meaning(self, name: Name, phrase: Phrase) -> Meaning:
+        label, synsets = name
+        modifiers, head = self._head(phrase)
+        nouns = [word for word in modifiers if self._is_noun(word)]
+        given = [
+            PERSON if synset == HUMAN else synset for synset in map(str.lower, synsets) if ".n." in synset
+        ]
+        senses = {synset: Doubt.MAIN for synset in given if synset in self._lexicon.synsets}
+        is_given = bool(senses)
+        if head and not is_given:
+            senses = self._in_context(self._head_senses(head), modifiers, nouns, phrase.context)
+        text = "".join(character for character in normalise(label) if character.isalnum()) or label
+        # Words that WordNet knows are compared by their senses: shorts are no plural of short.
+        singulars = [] if self._lexicon.nouns(text) else self._inflections.singulars(text)
+        terms = phrases.spellings(head, self._inflections) if head else []
+        letters = frozenset([text, *singulars])
+        return Meaning(letters, frozenset(terms), senses, modifiers, nouns, phrase.numbers, is_given)
 
     def _head(self, phrase: Phrase) -> tuple[list[str], list[str]]:
         """Split off the longest ending that WordNet knows as a visible thing."""
@@ -93,66 +107,75 @@ class Interpreter:
             return [], phrase.whole
         words = phrase.core
         while words:
-            for start in range(max(0, len(words) - phrases.MAX_COMPOUND_WORDS), len(words)):
-                last_measures = (
-                    start == len(words) - 1 and start and phrases.is_amount(words[-1], self._inflections)
-                )
-                if self.senses(words[start:]) and not (last_measures and self.senses(words[-2:-1])):
+            measured = (
+                phrases.is_amount(words[-1], self._inflections) and words[1:] and self.senses(words[-2:-1])
+            )
+            for start in range(max(0, len(words) - phrases.MAX_COMPOUND_WORDS), len(words) - bool(measured)):
+                if self.senses(words[start:]):
                     return words[:start], words[start:]
-            if not self._is_word(words[-1]):
-                for first, second in phrases.splits(words[-1]):
-                    if self._is_word(first) and self.senses([second]):
-                        return [*words[:-1], first], [second]
+            if not self._is_word(words[-1]) and (split := self._split(words[-1])):
+                return words[:-1] + split[0], split[1]
             if len(words) == 1 or not self._only_describes(words[-1]):
                 break
             words = words[:-1]
         return phrase.core[:-1], phrase.core[-1:]
 
+    def _split(self, word: str) -> tuple[list[str], list[str]] | None:
+        """Read an unknown word as two: "tshirt" is WordNet's "t-shirt", and "skatepark" is a park."""
+        splits = phrases.splits(word)
+        if whole := next((split for split in splits if self.senses(split)), None):
+            return [], whole
+        for first, second in splits:
+            is_common = len(first) > MIN_PART_LETTERS or any(
+                sense.uses for sense in self._lexicon.senses(first)
+            )
+            long_enough = min(len(first), len(second)) >= MIN_PART_LETTERS
+            if long_enough and is_common and self._is_word(first) and self.senses([second]):
+                return [first], [second]
+        return None
+
     def _head_senses(self, head: list[str]) -> Senses:
         if senses := self.senses(head):
             return senses
-        nouns = [
-            sense
-            for term in phrases.spellings(head, self._inflections)
-            for sense in self._lexicon.nouns(term)
-        ]
-        return {nouns[0].synset: Doubt.MAIN} if nouns else {}
+        terms = phrases.spellings(head, self._inflections)
+        nouns = [sense.synset for term in terms for sense in self._lexicon.nouns(term)]
+        return {synset: Doubt.MAIN for synset in nouns[:1] if not is_person(synset, self._lexicon)}
 
-    def _in_context(self, senses: Senses, modifiers: list[str], context: list[str]) -> Senses:
-        """Keep the senses that the other words point to: "bat (animal)", "computer monitor", "corn dog"."""
+    def _in_context(
+        self, senses: Senses, modifiers: list[str], nouns: list[str], context: list[str]
+    ) -> Senses:
+        """Keep the senses that the other words point to: "bat (animal)", "computer monitor", "toy dog"."""
         lexicon = self._lexicon
-        if TOY_WORDS & set(modifiers) and any("animal.n.01" in lexicon.paths(synset) for synset in senses):
-            return {TOY: Doubt.MAIN}
+        if senses and "animal.n.01" in lexicon.paths(next(iter(senses))):
+            if TOY_WORDS & set(modifiers):
+                return {SOFT_TOY: Doubt.MAIN}
         kinds = {synset for word in context for synset in self.senses([word])}
         chosen = [synset for synset in senses if not kinds.isdisjoint(lexicon.paths(synset))]
-        if chosen:
+        if chosen := chosen or self._defined_with(senses, context):
             return dict.fromkeys(chosen, Doubt.MAIN)
-        clues = {word for word in modifiers + context if self._is_thing(word) or word in context}
-        hinted = [
-            synset
-            for synset in senses
-            if not clues.isdisjoint(definition_words(lexicon.synsets[synset].gloss))
-        ]
-        return senses | dict.fromkeys(hinted, Doubt.MAIN)
+        return dict.fromkeys(hinted := self._defined_with(senses, nouns), Doubt.MAIN) | {
+            synset: doubt for synset, doubt in senses.items() if synset not in hinted
+        }
+
+    def _defined_with(self, senses: Senses, words: list[str]) -> list[str]:
+        glosses = ((synset, self._lexicon.synsets[synset].gloss) for synset in senses if words)
+        return [synset for synset, gloss in glosses if not set(words).isdisjoint(definition_words(gloss))]
 
     def _is_word(self, word: str) -> bool:
         return any(self._lexicon.senses(term) for term in phrases.spellings([word], self._inflections))
 
+    def _is_noun(self, word: str) -> bool:
+        """Whether the word is used as a noun more than as an adjective: "stop" is, and "orange" is not."""
+        senses = [
+            sense
+            for term in phrases.spellings([word], self._inflections)
+            for sense in self._lexicon.senses(term)
+        ]
+        as_noun, as_adjective = (sum(s.uses + 0.1 for s in senses if s.pos in pos) for pos in ("n", "as"))
+        return as_noun > 2 * as_adjective and not word.endswith(("ing", "ed"))
+
     def _only_describes(self, word: str) -> bool:
         """As the last words of "dog running" and "pizza slice" do."""
         senses = self._lexicon.senses(word)
-        is_adverb_or_adjective = bool(senses) and all(sense.pos in "asr" for sense in senses)
-        return (
-            word.endswith(("ing", "ed"))
-            or is_adverb_or_adjective
-            or phrases.is_amount(word, self._inflections)
-        )
-
-    def _is_thing(self, word: str) -> bool:
-        """Colours and materials are not: they describe."""
-        senses = self.senses([word])
-        categories = {
-            self._lexicon.synsets[synset].category for synset, doubt in senses.items() if doubt == Doubt.MAIN
-        }
-        is_adjective = any(sense.pos in "as" for sense in self._lexicon.senses(word))
-        return bool(categories & THINGS) and "noun.substance" not in categories and not is_adjective
+        qualifies = bool(senses) and all(sense.pos in "asr" for sense in senses)
+        return qualifies or word.endswith(("ing", "ed")) or phrases.is_amount(word, self._inflections)

@@ -138,12 +138,8 @@ class Merger:
         related = set()
         for side, (_, graph) in sheet.graphs.items():
             for relation in graph.relations:
-                if relation.score is None:  # a model relates duplicates as readily as neighbours
-                    a, b = (
-                        position.get((side, relation.subject), -1),
-                        position.get((side, relation.object), -1),
-                    )
-                    related.add((a, b) if a < b else (b, a))
+                a, b = position.get((side, relation.subject), -1), position.get((side, relation.object), -1)
+                related.add((a, b) if a < b else (b, a))
         sides = [member.side for member in members]
         self.refused_labels.update(
             _label_pair(members[a], members[b])

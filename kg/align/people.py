@@ -21,7 +21,7 @@ OPPOSITES = ({"male", "female"}, {"adult", "young"})
 
 def traits(synset: str, modifiers: Iterable[str], lexicon: Lexicon) -> set[str]:
     ancestors = lexicon.paths(synset)
-    words = [*modifiers, *genus(lexicon.synsets[synset].gloss)]
+    words = [*modifiers, genus(lexicon.synsets[synset].gloss) or ""]
     found = {TRAIT_OF_SYNSET[name] for name in ancestors if name in TRAIT_OF_SYNSET}
     return found | {TRAIT_OF_WORD[word] for word in words if word in TRAIT_OF_WORD}
 

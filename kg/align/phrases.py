@@ -8,7 +8,7 @@ from kgctl.records import normalise
 
 MAX_WORDS = 12
 MAX_COMPOUND_WORDS = 4
-MIN_PART_LETTERS = 3
+MAX_WORD_LETTERS = 24
 DETERMINERS = frozenset({"a", "an", "the", "this", "that", "some", "his", "her", "its", "their"})
 # What follows one of these describes the thing: "man in a hat" is a man.
 LINKS = frozenset({
@@ -40,11 +40,23 @@ def parse(label: str, inflections: Inflections) -> Phrase:
     return Phrase(whole, core, context + qualifier, re.findall(r"\d+", text))
 
 
+def spacings(words: list[str]) -> list[str]:
+    return list(dict.fromkeys(gap.join(words) for gap in (" ", "", "-")))
+
+
 def spellings(words: list[str], inflections: Inflections) -> list[str]:
     """How WordNet might list these words: spaced, joined or hyphenated, as they are and in the singular."""
     *front, last = words
-    endings = (last, *inflections.singulars(last))
-    return list(dict.fromkeys(gap.join([*front, ending]) for ending in endings for gap in (" ", "", "-")))
+    return [term for ending in (last, *inflections.singulars(last)) for term in spacings([*front, ending])]
+
+
+def plural(word: str) -> str:
+    return f"{word[:-1]}ies" if re.search("[^aeiou]y$", word) else f"{word}s"
+
+
+def terms(words: list[str], inflections: Inflections) -> list[str]:
+    """Every term that reading these words looks up."""
+    return spellings(words, inflections) + spacings([*words[:-1], plural(words[-1])])
 
 
 def lookups(phrase: Phrase, inflections: Inflections) -> set[str]:
@@ -55,15 +67,14 @@ def lookups(phrase: Phrase, inflections: Inflections) -> set[str]:
         for start in range(len(words))
         for length in range(1, min(MAX_COMPOUND_WORDS, len(words) - start) + 1)
     ]
-    terms = {term for run in runs if run for term in spellings(run, inflections)}
-    return terms | {f"{term}s" for term in terms if term.isalpha()}
+    return {term for run in runs if run for term in terms(run, inflections)}
 
 
 def splits(word: str) -> list[list[str]]:
-    """The ways in which a word could be two run together, longest head first."""
-    return [
-        [word[:cut], word[cut:]] for cut in range(MIN_PART_LETTERS, min(len(word) - MIN_PART_LETTERS, 15) + 1)
-    ]
+    """The ways in which a word could be two run together, longest second word first."""
+    return (
+        [[word[:cut], word[cut:]] for cut in range(1, len(word) - 2)] if len(word) <= MAX_WORD_LETTERS else []
+    )
 
 
 def is_amount(word: str, inflections: Inflections) -> bool:
