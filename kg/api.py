@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from kgctl.align.options import DEFAULT_IOU, AlignOptions
+from kgctl.align.options import DEFAULT_IOU, AlignOptions, Overrides
 from kgctl.errors import InputError
 from kgctl.progress import Progress
 from kgctl.records import SceneGraph
@@ -77,8 +77,9 @@ class KnowledgeGraph:
         return load_wordnet(self.database, Path(path) if path else None, self.progress)
 
     def ensure_wordnet(self) -> None:
-        if recorded(self.database, "wordnet") is None:
-            self.ingest_wordnet()
+        from kgctl.knowledge import ensure_wordnet
+
+        ensure_wordnet(self.database, self.progress)
 
     def ingest_conceptnet(self, path: PathLike) -> KnowledgeReport:
         """Load the English edges of a ConceptNet assertions dump, plain or gzipped."""
@@ -120,14 +121,31 @@ class KnowledgeGraph:
         iou: float = DEFAULT_IOU,
         min_score: float | None = None,
         prefer: str | None = None,
+        overrides: PathLike | None = None,
         images: Images = None,
     ) -> AlignReport:
         """Merge two or more sources into the source `name`. The inputs do not change."""
         from kgctl.align.job import align
 
-        options = AlignOptions(rule, float(iou), min_score, prefer)
+        options = _align_options(rule, iou, min_score, prefer, overrides)
         inputs = [self.source(source).name for source in _listed(sources)]
         return align(self.database, inputs, name, options, images, self.progress)
+
+    def merge(
+        self,
+        sources: Mapping[str, Iterable[SceneGraph]],
+        *,
+        rule: str = "default",
+        iou: float = DEFAULT_IOU,
+        min_score: float | None = None,
+        prefer: str | None = None,
+        overrides: PathLike | None = None,
+    ) -> list[SceneGraph]:
+        """Merge records in memory as `align` merges stored ones. Only WordNet is read from the database."""
+        from kgctl.align.job import merge_records
+
+        options = _align_options(rule, iou, min_score, prefer, overrides)
+        return merge_records(self.database, sources, options, self.progress)
 
     def evaluate_alignment(self, name: str, pairs: PathLike, *, images: Images = None) -> AlignmentScore:
         """Score the alignment `name` against a table of judged pairs."""
@@ -203,6 +221,16 @@ class KnowledgeGraph:
         if message and message not in self._warned:
             self._warned.add(message)
             self.progress.warn(message)
+
+
+def _align_options(
+    rule: str, iou: float, min_score: float | None, prefer: str | None, overrides: PathLike | None
+) -> AlignOptions:
+    from kgctl.loaders.overrides import read
+
+    return AlignOptions(
+        rule, float(iou), min_score, prefer, read(Path(overrides)) if overrides else Overrides()
+    )
 
 
 def _listed(names: Sequence[str]) -> Sequence[str]:

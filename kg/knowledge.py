@@ -36,6 +36,11 @@ def load_wordnet(database: Database, path: Path | None, progress: Progress) -> K
     return KnowledgeReport(dict(database.read("wordnet_counts")[0].items()), {})
 
 
+def ensure_wordnet(database: Database, progress: Progress) -> None:
+    if recorded(database, "wordnet") is None:
+        load_wordnet(database, None, progress)
+
+
 def read_inflections(database: Database, progress: Progress) -> Inflections:
     """WordNet's word forms. They are stored apart, so that an ingest need not wait for all of WordNet."""
     stored = recorded(database, "inflections") or _store_inflections(database, _download(progress))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 Size = tuple[int, int]
 
 UNIT: Size = (1, 1)
+SAME_SCALE = (1.0, 1.0)
 ASPECT_TOLERANCE = 0.02
 
 
@@ -29,10 +30,10 @@ def find_frames(keys: Sequence[str], sizes: Sequence[Size | None]) -> list[Frame
                 frame.scales[index] = (frame.size[0] / size[0], frame.size[1] / size[1])
                 break
             if not size and not frame.size and keys[index] == keys[min(frame.scales)]:
-                frame.scales[index] = (1.0, 1.0)
+                frame.scales[index] = SAME_SCALE
                 break
         else:
-            frames.append(Frame(size, {index: (1.0, 1.0)}))
+            frames.append(Frame(size, {index: SAME_SCALE}))
     return frames
 
 

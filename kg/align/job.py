@@ -1,19 +1,21 @@
 """Align stored sources into a new one, redoing only the images whose inputs have changed."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain
 from typing import NamedTuple
 
 from kgctl.align.frames import find_frames
 from kgctl.align.lexicon import Lexicon
-from kgctl.align.merge import Merger, Sourced
+from kgctl.align.merge import Merger
+from kgctl.align.sheets import Sourced
 from kgctl.align.options import AlignOptions
 from kgctl.errors import DatabaseError, InputError
-from kgctl.knowledge import load_wordnet, read_inflections
+from kgctl.knowledge import ensure_wordnet, read_inflections
 from kgctl.progress import Progress
-from kgctl.records import normalise
+from kgctl.records import SceneGraph, normalise
+from kgctl.store.images import group_keys
 from kgctl.store.database import Database, overlapped
 from kgctl.store.reading import IndexEntry, batches, read_batch, read_index, select_images
 from kgctl.store.sources import check_name, dependents, read_sources, writing
@@ -25,7 +27,7 @@ RULES_VERSION = 1
 
 @dataclass(frozen=True)
 class AlignReport:
-    """What an alignment holds. `merged_labels` and `refused_labels` cover only the images that were redone."""
+    """What an alignment holds. The counts of label pairs cover only the images that were redone."""
 
     name: str
     images: int
@@ -72,11 +74,9 @@ def align(
     progress.say(f"{' and '.join(sources)} share {len(shared):,} of {len(pictures):,} images.")
     if not shared:
         raise InputError(_hint(pictures))
-    lexicon = Lexicon(database, read_inflections(database, progress))
-    merger = Merger(lexicon, options)
+    merger = _merger(database, options, progress)
     names = []
     if options.rule != "none":
-        load_wordnet(database, None, progress)
         names = [
             (label, tuple(synsets)) for label, synsets in database.read("source_labels", sources=sources)
         ]
@@ -89,7 +89,7 @@ def align(
         outdated = {entry.image for entry in before if entry.inputs_digest != wanted.get(entry.image)}
         current = {entry.image for entry in before} - outdated
         todo = [picture for picture in pictures if picture.image not in current]
-        writer = GraphWriter(database, name, lexicon.inflections)
+        writer = GraphWriter(database, name, merger.inflections)
         updates = _updates(database, merger, progress.track(todo, "Aligning", "images", len(todo)))
         for _ in overlapped(writer.write, updates):
             pass
@@ -117,12 +117,37 @@ def align(
     )
 
 
-def _check_names(database: Database, sources: Sequence[str], name: str, options: AlignOptions) -> None:
-    check_name(name)
+def merge_records(
+    database: Database, sources: Mapping[str, Iterable[SceneGraph]], options: AlignOptions, progress: Progress
+) -> list[SceneGraph]:
+    _check_inputs(list(sources), options)
+    graphs = [(source, graph) for source, given in sources.items() for graph in given]
+    groups = group_keys([graph.image_keys for _, graph in graphs])
+    image_of = {key: image for image, keys in groups.items() for key in keys}
+    pictures: dict[str, list[Sourced]] = {image: [] for image in groups}
+    for sourced in graphs:
+        pictures[image_of[sourced[1].image]].append(sourced)
+    merger = _merger(database, options, progress)
+    pieces = batches(pictures.values(), lambda picture: sum(len(graph.objects) for _, graph in picture))
+    return [graph for piece in pieces for outputs in merger.merge(piece) for graph in outputs]
+
+
+def _merger(database: Database, options: AlignOptions, progress: Progress) -> Merger:
+    if options.rule != "none":
+        ensure_wordnet(database, progress)
+    return Merger(Lexicon(database, read_inflections(database, progress)), options)
+
+
+def _check_inputs(sources: Sequence[str], options: AlignOptions) -> None:
     if len(sources) < 2 or len(set(sources)) < len(sources):
         raise InputError("give two or more different sources to align")
     if options.prefer is not None and options.prefer not in sources:
         raise InputError(f"the preferred source {options.prefer!r} is not among {', '.join(sources)}")
+
+
+def _check_names(database: Database, sources: Sequence[str], name: str, options: AlignOptions) -> None:
+    check_name(name)
+    _check_inputs(sources, options)
     stored = read_sources(database)
     if name in stored and not stored[name].inputs:
         raise InputError(f"source {name!r} holds ingested graphs; choose another name, or drop it first")

@@ -1,5 +1,6 @@
 """Work out what a label can mean in a picture."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from kgctl.align.senses import HUMAN, Doubt, Senses, is_person, visual_senses
 from kgctl.records import normalise
 
 SOFT_TOY = "teddy.n.01"  # WordNet's only one
+DOER = "actor.n.02"
 TOY_WORDS = frozenset({"stuffed", "plush", "toy"})
 MIN_PART_LETTERS = 3
 
@@ -42,7 +44,9 @@ class Interpreter:
         lexicon, inflections = self._lexicon, self._inflections
         parsed = {name: phrases.parse(name[0], inflections) for name in names}
         terms = (term for phrase in parsed.values() for term in phrases.lookups(phrase, inflections))
-        lexicon.fetch(terms, [SOFT_TOY, *(synset.lower() for _, synsets in parsed for synset in synsets)])
+        lexicon.fetch(
+            terms, [SOFT_TOY, DOER, *(synset.lower() for _, synsets in parsed for synset in synsets)]
+        )
         unknown = {word for phrase in parsed.values() for word in phrase.core[-1:] if not self._is_word(word)}
         lexicon.fetch(
             term
@@ -95,8 +99,8 @@ class Interpreter:
         if head and not is_given:
             senses = self._in_context(self._head_senses(head), modifiers, nouns, phrase.context)
         text = "".join(character for character in normalise(label) if character.isalnum()) or label
-        # Words that WordNet knows are compared by their senses: shorts are no plural of short.
-        singulars = [] if self._lexicon.nouns(text) else self._inflections.singulars(text)
+        # A plural with a visible sense of its own is compared by that: shorts are no plural of short.
+        singulars = [] if self._spelt([text]) else self._inflections.singulars(text)
         terms = phrases.spellings(head, self._inflections) if head else []
         letters = frozenset([text, *singulars])
         return Meaning(letters, frozenset(terms), senses, modifiers, nouns, phrase.numbers, is_given)
@@ -139,7 +143,14 @@ class Interpreter:
             return senses
         terms = phrases.spellings(head, self._inflections)
         nouns = [sense.synset for term in terms for sense in self._lexicon.nouns(term)]
+        if not nouns and self._names_a_doer(head[-1]):
+            return {DOER: Doubt.MAIN}
         return {synset: Doubt.MAIN for synset in nouns[:1] if not is_person(synset, self._lexicon)}
+
+    def _names_a_doer(self, word: str) -> bool:
+        """WordNet has no "biker", but it has the verb."""
+        stem = re.fullmatch(r"(\w{3,})ers?", word)
+        return stem is not None and not self._inflections.verbs.isdisjoint((stem[1], f"{stem[1]}e"))
 
     def _in_context(
         self, senses: Senses, modifiers: list[str], nouns: list[str], context: list[str]
@@ -177,5 +188,5 @@ class Interpreter:
     def _only_describes(self, word: str) -> bool:
         """As the last words of "dog running" and "pizza slice" do."""
         senses = self._lexicon.senses(word)
-        qualifies = bool(senses) and all(sense.pos in "asr" for sense in senses)
+        qualifies = bool(senses) and max(senses, key=lambda sense: sense.uses).pos in "asr"
         return qualifies or word.endswith(("ing", "ed")) or phrases.is_amount(word, self._inflections)

@@ -115,7 +115,11 @@ def _without_figures_of_speech(term: str, senses: list[Sense], lexicon: Lexicon)
     names_a_thing = any(lexicon.synsets[sense.synset].category in THINGS for sense in rivals)
 
     def is_literal(sense: Sense) -> bool:
-        if not rivals or sense.uses > max(int(names_a_thing), *(rival.uses for rival in rivals)):
+        if (
+            not rivals
+            or sense.synset in SEX_AND_AGE
+            or sense.uses > max(int(names_a_thing), *(rival.uses for rival in rivals))
+        ):
             return True
         return not names_a_thing and sense == lexicon.nouns(term)[0]
 

@@ -30,6 +30,7 @@ EXAMPLES = 5
 @click.option("--iou", default=DEFAULT_IOU, show_default=True, help="Boxes must overlap by more than this.")
 @click.option("--min-score", type=float, metavar="S", help="Leave out objects and relations scored below S.")
 @click.option("--prefer", metavar="SOURCE", help="Merged objects take this source's label and box.")
+@click.option("--overrides", type=PATH, metavar="FILE", help="Corrections: same, different or synset lines.")
 @images_option
 def align(
     sources: tuple[str, ...],
@@ -38,6 +39,7 @@ def align(
     iou: float,
     min_score: float | None,
     prefer: str | None,
+    overrides: Path | None,
     images: list[str] | None,
 ) -> None:
     """Merge sources into one integrated graph per image.
@@ -48,7 +50,16 @@ def align(
     """
     with kgctl.connect() as kg:
         print_aligned(
-            kg.align(sources, name, rule=rule, iou=iou, min_score=min_score, prefer=prefer, images=images)
+            kg.align(
+                sources,
+                name,
+                rule=rule,
+                iou=iou,
+                min_score=min_score,
+                prefer=prefer,
+                overrides=overrides,
+                images=images,
+            )
         )
 
 
