@@ -6,7 +6,7 @@ from kgctl.errors import DatabaseError, InputError, KgctlError
 from kgctl.records import Origin, Relation, SceneGraph, SceneObject
 
 if TYPE_CHECKING:
-    from kgctl.api import KnowledgeGraph, connect
+    from kgctl.api import KnowledgeGraph, backup, connect, restore
 
 __all__ = [
     "DatabaseError",
@@ -17,7 +17,9 @@ __all__ = [
     "Relation",
     "SceneGraph",
     "SceneObject",
+    "backup",
     "connect",
+    "restore",
 ]
 
 

@@ -52,6 +52,28 @@ def connect(home: PathLike | None = None, *, quiet: bool = False) -> KnowledgeGr
     return KnowledgeGraph(database, progress)
 
 
+def backup(file: PathLike, home: PathLike | None = None) -> None:
+    """Write the whole database of a home to `file`. Its server pauses meanwhile."""
+    from kgctl.server import backups
+
+    backups.back_up(_local_server(home), Path(file), Progress())
+
+
+def restore(file: PathLike, home: PathLike | None = None) -> Path:
+    """Replace the database of a home with a backup, and return the file that holds the replaced one."""
+    from kgctl.server import backups
+
+    return backups.restore(_local_server(home), Path(file), Progress())
+
+
+def _local_server(home: PathLike | None) -> LocalServer:
+    if home is None and os.environ.get("NEO4J_URI"):
+        raise InputError(
+            "NEO4J_URI is set, and kgctl backs up only its local server; use that server's own tools"
+        )
+    return LocalServer(home)
+
+
 class KnowledgeGraph:
     """Scene graphs, WordNet and ConceptNet in one database. Get one from `connect`."""
 

@@ -1,8 +1,13 @@
 """Short ways to write graphs and files in tests."""
 
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
 from kgctl import Relation, SceneGraph, SceneObject
+from kgctl.loaders import native
 
 BOX = (10.0, 10.0, 110.0, 110.0)
 
@@ -44,3 +49,34 @@ def snapshot(kg):
         return json.dumps(value, sort_keys=True)
 
     return sorted(text({**row, "edges": sorted(map(text, row["edges"]))}) for row in nodes)
+
+
+def album(label, count=24, prefix="p"):
+    """Pictures that each hold two related objects, and name a second key."""
+    objects = (thing(label), thing("hat", (20, 0, 60, 30)))
+    relations = [(label, "wears", "hat")]
+    return [
+        picture(*objects, image=f"{prefix}{n:03}", same_as=(f"k{n}",), relations=relations)
+        for n in range(count)
+    ]
+
+
+def write_graphs(path, graphs):
+    with path.open("wb") as stream:
+        native.write(graphs, stream)
+    return path
+
+
+def start_command(*arguments, home=None, sabotage=(), **variables):
+    """Start kgctl as a process of its own. `sabotage` is a query, a count and a process id."""
+    program = [Path(__file__).with_name("sabotage.py"), *sabotage] if sabotage else ["-m", "kgctl"]
+    environment = os.environ | variables | ({"KGCTL_HOME": str(home)} if home else {})
+    command = [sys.executable, *map(str, program), *map(str, arguments)]
+    return subprocess.Popen(
+        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+
+
+def finish(process):
+    output = process.communicate(timeout=400)[0]
+    return process.returncode, output

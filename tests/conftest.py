@@ -1,7 +1,6 @@
 """Database tests share one real, throwaway Neo4j with WordNet in it."""
 
 import os
-from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -52,11 +51,3 @@ def cli(kg):
         return result
 
     return run
-
-
-@pytest.fixture
-def spare_home(tmp_path) -> Path:
-    """A home of the test's own, whose server is stopped afterwards."""
-    folder = tmp_path / "spare home"
-    yield folder
-    LocalServer(folder).stop()

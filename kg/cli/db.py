@@ -1,10 +1,12 @@
 """`kgctl db`: the local server."""
 
 import os
+from pathlib import Path
 
 import click
 
 import kgctl
+from kgctl.cli.options import PATH
 
 
 @click.group()
@@ -63,3 +65,29 @@ def status() -> None:
     else:
         click.echo("Neo4j is stopped.")
     click.echo(f"Home: {server.home}")
+
+
+@db.command()
+@click.argument("file", type=PATH)
+def backup(file: Path) -> None:
+    """Write the whole local database to FILE. The server pauses meanwhile.
+
+    \b
+    Example:
+      kgctl db backup graph.dump
+    """
+    kgctl.backup(file)
+    click.echo(f"Wrote {file}.")
+
+
+@db.command()
+@click.argument("file", type=PATH)
+def restore(file: Path) -> None:
+    """Replace the local database with the backup FILE, after backing it up in the home.
+
+    \b
+    Example:
+      kgctl db restore graph.dump
+    """
+    previous = kgctl.restore(file)
+    click.echo(f"Restored {file}. The database as it was before is in {previous}.")

@@ -6,8 +6,10 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import psutil
@@ -17,6 +19,7 @@ from kgctl.errors import DatabaseError
 from kgctl.progress import Progress
 
 USERNAME = "neo4j"
+ADMIN_TOOL = "org.neo4j.cli.AdminTool"
 START_SECONDS = 300
 STOP_SECONDS = 120
 PORT_ATTEMPTS = 3
@@ -43,10 +46,10 @@ class LocalServer:
             Path(home or os.environ.get("KGCTL_HOME") or user_data_path("kgctl")).expanduser().resolve()
         )
         self.password_file = self.home / "password"
-        self._folder = self.home / "neo4j"
-        self._log = self._folder / "console.log"
+        self.folder = self.home / "neo4j"
+        self._log = self.folder / "console.log"
         self._state_file = self.home / "server.json"
-        self._home_argument = f"--home-dir={self._folder}"
+        self._home_argument = f"--home-dir={self.folder}"
         self._progress = progress or Progress()
 
     @property
@@ -62,20 +65,33 @@ class LocalServer:
         """Return the running server, starting it first if need be. It outlives this process."""
         if state := self.status():
             return state
-        from filelock import FileLock
-
-        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(self.home / "server.lock"):
+        with self._lock():
             return self.status() or self._launch()
 
     def stop(self) -> bool:
         """Shut the server down, and say whether one was running."""
-        if not self._folder.exists():
+        if not self.folder.exists():
             return False
+        with self._lock():
+            return self._end_processes()
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Shut the server down cleanly, keep other commands waiting meanwhile, and start it again."""
+        with self._lock():
+            if not self.status():
+                self._launch()  # which creates the store, or recovers it after a crash
+            self._end_processes()
+            try:
+                yield
+            finally:
+                self._launch()
+
+    def _lock(self) -> AbstractContextManager[object]:
         from filelock import FileLock
 
-        with FileLock(self.home / "server.lock"):
-            return self._end_processes()
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return FileLock(self.home / "server.lock")
 
     def _launch(self) -> ServerState:
         from kgctl.server.java import java_command, write_settings
@@ -83,11 +99,11 @@ class LocalServer:
         self._end_processes()  # one that an interrupted start left behind would hold the store's lock
         java = java_command(self._progress)
         self._progress.say(f"Starting Neo4j in {self.home}...")
-        self._folder.mkdir(mode=0o700, exist_ok=True)
+        self.folder.mkdir(mode=0o700, exist_ok=True)
         last = self._recorded_state()
         for _ in range(PORT_ATTEMPTS):
             port, http_port = _free_ports(last.port, last.http_port)
-            write_settings(self._folder / "conf", port, http_port)
+            write_settings(self.folder / "conf", port, http_port)
             self._set_first_password(java)
             process = self._spawn(java)
             if self._await_start(process):
@@ -99,26 +115,29 @@ class LocalServer:
         raise self._failure("did not start")
 
     def _set_first_password(self, java: list[str]) -> None:
-        if (self._folder / "data" / "databases" / "system").exists():
+        if (self.folder / "data" / "databases" / "system").exists():
             return
         password = secrets.token_hex(24)
-        # An argument file keeps the password out of the process list.
-        arguments = self._folder / "admin.args"
-        _write_private(arguments, f"org.neo4j.cli.AdminTool dbms set-initial-password {password}")
         _write_private(self.password_file, password)
-        homes = {"NEO4J_HOME": str(self._folder), "NEO4J_CONF": str(self._folder / "conf")}
+        # An argument file keeps the password out of the process list.
+        arguments = self.folder / "admin.args"
+        _write_private(arguments, f"{ADMIN_TOOL} dbms set-initial-password {password}")
+        try:
+            self.run_tool(java, [f"@{arguments.name}"], self.folder, "could not be set up")
+        finally:
+            arguments.unlink()
+
+    def run_tool(
+        self, java: list[str], arguments: list[str], folder: Path, failure: str, **streams: Any
+    ) -> None:
+        """Run a short Java program on the Neo4j home `folder`, with this server's settings."""
+        homes = {"NEO4J_HOME": str(folder), "NEO4J_CONF": str(self.folder / "conf")}
         with self._log.open("wb") as log:
-            done = subprocess.run(
-                [*java, "-XX:TieredStopAtLevel=1", f"@{arguments.name}"],
-                cwd=self._folder,
-                env=os.environ | homes,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            )
-        arguments.unlink()
+            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} | streams
+            command = [*java, "-XX:TieredStopAtLevel=1", *arguments]
+            done = subprocess.run(command, cwd=folder, env=os.environ | homes, **streams)
         if done.returncode:
-            raise self._failure("could not be set up")
+            raise self._failure(failure)
 
     def _spawn(self, java: list[str]) -> subprocess.Popen[bytes]:
         flags = 0
@@ -127,8 +146,8 @@ class LocalServer:
         main = "org.neo4j.server.CommunityEntryPoint"
         with self._log.open("wb") as log:
             return subprocess.Popen(
-                [*java, main, "--console-mode", self._home_argument, f"--config-dir={self._folder / 'conf'}"],
-                cwd=self._folder,
+                [*java, main, "--console-mode", self._home_argument, f"--config-dir={self.folder / 'conf'}"],
+                cwd=self.folder,
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -18,6 +18,8 @@ Outcome = TypeVar("Outcome")
 Transaction = neo4j.ManagedTransaction
 Row = neo4j.Record
 
+RETRY_SECONDS = 20
+
 # Without a handler, the driver's notes on transactions that it retries would reach the terminal.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
@@ -55,7 +57,7 @@ class Database:
                 telemetry_disabled=True,
                 notifications_min_severity="OFF",
                 connection_timeout=15,
-                max_transaction_retry_time=20,
+                max_transaction_retry_time=RETRY_SECONDS,
                 initial_retry_delay=0.1,
             )
             try:
