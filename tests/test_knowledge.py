@@ -40,11 +40,16 @@ def test_all_of_wordnet_is_stored_once(kg, cli):
     )
     [found] = kg.query(
         "RETURN COUNT { (t:Term) WHERE (t)-[:SENSE]->() } AS terms, "
-        "COLLECT { MATCH (:Term {text: 'car'})-[s:SENSE]->(y) RETURN y.name ORDER BY s.rank }[-1] AS last, "
+        "COLLECT { MATCH (:Term {text: 'car'})-[s:SENSE]->(y) RETURN y.name ORDER BY s.rank } AS senses, "
         "EXISTS { (:Synset {name: 'paris.n.01'})-[:HYPERNYM {instance: true}]->() } AS instance, "
         "EXISTS { (:Synset {name: 'finger.n.01'})-[:PART_OF]->(:Synset {name: 'hand.n.01'}) } AS part"
     )
-    assert found == {"terms": 147_306, "last": "cable_car.n.01", "instance": True, "part": True}
+    assert found == {
+        "terms": 147_306,
+        "senses": ["car.n.01", "car.n.02", "car.n.03", "car.n.04", "cable_car.n.01"],
+        "instance": True,
+        "part": True,
+    }
 
 
 def test_synsets_are_named_as_nltk_names_them(kg, tmp_path, monkeypatch):
@@ -60,8 +65,9 @@ def test_synsets_are_named_as_nltk_names_them(kg, tmp_path, monkeypatch):
 
     with pytest.warns(UserWarning, match="multilingual"):
         reference = Reader(str(folder), None)
+    # Recent NLTK numbers satellite adjectives apart from other adjectives; WordNet's index does not.
     rows = kg.query(
-        "MATCH (s:Synset) WITH s ORDER BY s.gloss LIMIT 1500 "
+        "MATCH (s:Synset) WHERE s.pos <> 's' WITH s ORDER BY s.gloss LIMIT 1500 "
         "RETURN s, [(s)-[:HYPERNYM]->(p) | p.name] AS parents, [(t)-[:SENSE]->(s) | t.text] AS terms"
     )
     for found in rows:

@@ -53,10 +53,11 @@ def test_the_narrower_label_is_known_from_either_side(lexicon, narrow, broad):
     ("first", "second"),
     pairs(
         "man/woman, boy/woman, child/man, male skier/woman, cat/man, dog/person, bus/car, shirt/person, "
-        "hot dog/dog, hot dog/person, wheel/bicycle, wheel/car, hand/man, pole/person, kite/bird, horse/zebra, "
+        "hot dog/dog, hot dog/person, wheel/bicycle, wheel/car, hand/man, pole/person, kite/bird, "
+        "horse/zebra, "
         "orange/tree, person/animal, toilet/bathroom, pot/toilet, stop sign/traffic light, pineapple/apple, "
         "train door/car door, dog bed/crib, trash bag/suitcase, stuffed dog/dog, ceiling fan/person, "
-        "bat_(animal)/baseball bat, class 12/class 13, zzz/yyy, shorts/short, 犬/猫, ?/!"
+        "bat_(animal)/baseball bat, class 12/class 13, zzz/yyy, glasses/cup, 犬/猫, ?/!"
     ),
 )
 def test_other_things_stay_apart(lexicon, first, second):

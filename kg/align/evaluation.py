@@ -103,7 +103,7 @@ def _places(database: Database, name: str, images: set[str]) -> Places:
 def _sources_of_columns(
     judged: JudgedPairs, places: Places, image_of: dict[str, str]
 ) -> tuple[str, ...] | None:
-    """The sources that the header names, else the two in which most of the ids, with their labels, are found."""
+    """The sources that the header names, else the two that hold most of the ids with their labels."""
     sources = {source.lower(): source for _, source, _ in places}
     if judged.sources[0] != judged.sources[1] and set(judged.sources) <= sources.keys():
         return tuple(sources[name] for name in judged.sources)

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from kgctl.align.frames import find_frames
 from kgctl.align.lexicon import Lexicon
 from kgctl.align.merge import Merger
-from kgctl.align.sheets import Sourced
 from kgctl.align.options import AlignOptions
+from kgctl.align.sheets import Sourced
 from kgctl.errors import DatabaseError, InputError
 from kgctl.knowledge import ensure_wordnet, read_inflections
 from kgctl.progress import Progress
 from kgctl.records import SceneGraph, normalise
-from kgctl.store.images import group_keys
 from kgctl.store.database import Database, overlapped
+from kgctl.store.images import group_keys
 from kgctl.store.reading import IndexEntry, batches, read_batch, read_index, select_images
 from kgctl.store.sources import check_name, dependents, read_sources, writing
 from kgctl.store.writing import GraphWriter, Update, delete_graphs, digest

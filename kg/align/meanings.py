@@ -20,7 +20,7 @@ MIN_PART_LETTERS = 3
 
 class Meaning(NamedTuple):
     letters: frozenset[str]
-    """The label without spaces or marks, and its singular where WordNet cannot tell."""
+    """The label without spaces or marks, and what it may be the plural of."""
     terms: frozenset[str]
     """The spellings of the words that were looked up: "traffic light" of "red traffic lights"."""
     senses: Senses
@@ -70,9 +70,13 @@ class Interpreter:
         own = self._spelt(words)
         singulars = (self._spelt([*front, form]) for form in self._inflections.singulars(last))
         singular = next(filter(None, singulars), {})
-        if own and not any(is_person(synset, lexicon) for synset in own):  # bleachers are no workers
-            singular = {synset: doubt for synset, doubt in singular.items() if not is_person(synset, lexicon)}
-        found = own | {synset: min(doubt, own.get(synset, doubt)) for synset, doubt in singular.items()}
+        found = dict(own)
+        for synset, doubt in singular.items():
+            if not own:
+                found[synset] = doubt
+            elif not is_person(synset, lexicon) or any(is_person(other, lexicon) for other in own):
+                # A plural's own senses come first: glasses are for the eyes, and bleachers are no workers.
+                found.setdefault(synset, max(doubt, Doubt.LIKELY))
         plural = self._spelt([*front, phrases.plural(last)])
         if not found and not self._is_word(" ".join(words)):  # a scissor, a french fry
             return plural
@@ -99,10 +103,8 @@ class Interpreter:
         if head and not is_given:
             senses = self._in_context(self._head_senses(head), modifiers, nouns, phrase.context)
         text = "".join(character for character in normalise(label) if character.isalnum()) or label
-        # A plural with a visible sense of its own is compared by that: shorts are no plural of short.
-        singulars = [] if self._spelt([text]) else self._inflections.singulars(text)
         terms = phrases.spellings(head, self._inflections) if head else []
-        letters = frozenset([text, *singulars])
+        letters = frozenset([text, *self._inflections.singulars(text)])
         return Meaning(letters, frozenset(terms), senses, modifiers, nouns, phrase.numbers, is_given)
 
     def _head(self, phrase: Phrase) -> tuple[list[str], list[str]]:
@@ -157,16 +159,15 @@ class Interpreter:
     ) -> Senses:
         """Keep the senses that the other words point to: "bat (animal)", "computer monitor", "toy dog"."""
         lexicon = self._lexicon
-        if senses and "animal.n.01" in lexicon.paths(next(iter(senses))):
-            if TOY_WORDS & set(modifiers):
-                return {SOFT_TOY: Doubt.MAIN}
+        is_animal = bool(senses) and "animal.n.01" in lexicon.paths(next(iter(senses)))
+        if is_animal and TOY_WORDS.intersection(modifiers):
+            return {SOFT_TOY: Doubt.MAIN}
         kinds = {synset for word in context for synset in self.senses([word])}
         chosen = [synset for synset in senses if not kinds.isdisjoint(lexicon.paths(synset))]
         if chosen := chosen or self._defined_with(senses, context):
             return dict.fromkeys(chosen, Doubt.MAIN)
-        return dict.fromkeys(hinted := self._defined_with(senses, nouns), Doubt.MAIN) | {
-            synset: doubt for synset, doubt in senses.items() if synset not in hinted
-        }
+        hinted = dict.fromkeys(self._defined_with(senses, nouns), Doubt.MAIN)
+        return hinted | {synset: doubt for synset, doubt in senses.items() if synset not in hinted}
 
     def _defined_with(self, senses: Senses, words: list[str]) -> list[str]:
         glosses = ((synset, self._lexicon.synsets[synset].gloss) for synset in senses if words)

@@ -8,10 +8,11 @@ Name = tuple[str, tuple[str, ...]]
 
 
 class Match(NamedTuple):
-    """Why two names can be of one thing, and which is the more specific: 1 the first, -1 the second, else 0."""
+    """Why two names can be of one thing."""
 
     reason: str
     narrower: int = 0
+    """1 if the first is the more specific, -1 if the second is, else 0."""
 
 
 class LabelRule(Protocol):

@@ -79,7 +79,7 @@ def _object(id_: str, group: list[Member], origins: tuple[Origin, ...]) -> Scene
 def _relations(
     sheet: Sheet, new_ids: Mapping[int, Mapping[str, str]], options: AlignOptions, lemma: Callable[[str], str]
 ) -> tuple[Relation, ...]:
-    """Redirect relations to the merged objects. Spellings of one predicate on one pair become one relation."""
+    """Redirect relations to the merged objects. Spellings of one predicate on one pair become one."""
     stated: dict[tuple[str, str, str], list[Relation]] = {}
     for side, (source, graph) in sheet.graphs.items():
         ids, sources = new_ids[side], (source,)
@@ -94,7 +94,7 @@ def _relations(
 
 
 def _relation(same: list[Relation], prefer: str | None) -> Relation:
-    """Take the preferred source's spelling, else the plainest: the shortest, in lower case if there is one."""
+    """Take the preferred source's spelling, else the plainest: the shortest, then lower case."""
     lead = min(same, key=lambda r: (r.sources[0] != prefer, len(r.predicate), r.predicate.swapcase()))
     others = {text for r in same for text in (r.predicate, *r.other_predicates)} - {lead.predicate}
     sources = sorted({r.sources[0] for r in same})

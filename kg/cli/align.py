@@ -100,9 +100,8 @@ def print_aligned(report: "AlignReport") -> None:
             lines.append(f"{title}: {_some([f'{a}/{b} {count:,}' for a, b, count in pairs])}.")
     if report.labels:
         lacking = f"; it lacks {_some(report.unknown_labels)}" if report.unknown_labels else ""
-        lines.append(
-            f"WordNet knows {report.labels - len(report.unknown_labels):,} of {report.labels:,} labels{lacking}."
-        )
+        known = report.labels - len(report.unknown_labels)
+        lines.append(f"WordNet knows {known:,} of {report.labels:,} labels{lacking}.")
     click.echo("\n".join(map(printable, lines)))
 
 

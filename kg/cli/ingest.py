@@ -49,10 +49,9 @@ def print_ingested(report: "IngestReport") -> None:
     parts = zip(
         (report.objects, report.relations, report.captions), ("object", "relation", "caption"), strict=True
     )
-    click.echo(
-        f"{report.source}: {counted(report.images, 'image')} ({report.added:,} added, {report.replaced:,} replaced, "
-        f"{report.unchanged:,} unchanged) with {', '.join(counted(*part) for part in parts)}."
-    )
+    changes = f"{report.added:,} added, {report.replaced:,} replaced, {report.unchanged:,} unchanged"
+    contents = ", ".join(counted(*part) for part in parts)
+    click.echo(f"{report.source}: {counted(report.images, 'image')} ({changes}) with {contents}.")
     print_skipped(report.skipped)
 
 

@@ -21,6 +21,7 @@ def java_command(progress: Progress) -> list[str]:
         str(JAVA),
         f"-Xmx{os.environ.get('KGCTL_HEAP') or _memory_share()}",
         "-XX:+UseParallelGC",  # writes about a fifth faster than the default collector
+        "-XX:MaxNewSize=320m",  # else short-lived objects alone grow the process by gigabytes
         "-XX:+ExitOnOutOfMemoryError",  # the next command restarts a dead server, but not a stuck one
         "-Dfile.encoding=UTF-8",
         *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
