@@ -3,6 +3,8 @@
 The field names are those of the native file, so a record is encoded and decoded as it is.
 """
 
+import unicodedata
+
 from msgspec import Struct
 
 MAX_TEXT_LENGTH = 1000
@@ -80,4 +82,4 @@ def normalise(text: str) -> str:
     >>> normalise(" Traffic_Light ")
     'traffic light'
     """
-    return " ".join(text.replace("_", " ").lower().split())
+    return " ".join(unicodedata.normalize("NFC", text).replace("_", " ").lower().split())

@@ -84,7 +84,12 @@ def _english_rows(path: Path, skipped: Counter[str]) -> Iterator[tuple[str, str,
                 try:
                     weight = details.decode(rest).weight
                 except msgspec.DecodeError as error:
-                    raise InputError(f"{path}, line {number}: bad JSON column ({error})") from error
+                    cause = (
+                        "a spreadsheet has quoted it; use the dump as downloaded"
+                        if rest[:1] == '"'
+                        else error
+                    )
+                    raise InputError(f"{path}, line {number}: bad JSON column ({cause})") from error
                 terms = _term(start), _term(end)
                 if all(0 < len(term) <= MAX_TEXT_LENGTH for term in terms):
                     yield TYPES[relation], *terms, weight

@@ -65,7 +65,7 @@ class Files:
 
     def _text(self, name: str) -> str:
         if self._folder is None or not (self._folder / name).exists():
-            missing = name if self._folder else "data.noun"
+            missing = "data.noun" if self._folder is None else name
             raise InputError(f"{self.path}: no {missing} here; give WordNet's dict folder or a zip of it")
         return (self._folder / name).read_text(encoding="utf-8")
 

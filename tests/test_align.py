@@ -96,6 +96,15 @@ def test_other_options_or_images_replace_the_earlier_alignment(kg, cli, two_sour
     assert [(graph.image, len(graph.objects)) for graph in kg.graphs("merged")] == [("vg:1", 4)]
 
 
+def test_a_corrected_link_is_not_kept_alive_by_the_old_alignment(kg, two_sources):
+    kg.align(["vg", "coco"], "merged")
+    kg.write([picture(thing("woman"), image="vg:1")], "vg")
+    assert kg.align(["vg", "coco"], "merged").shared_images == 1
+    assert groups(next(kg.graphs("merged", ["vg:1"]))) == [["vg:woman"]]
+    assert [graph.image for graph in kg.graphs("merged", ["coco:9"])] == ["coco:9"]
+    assert states(kg)["merged"] == "complete"
+
+
 def test_graphs_that_cannot_be_compared_are_counted(kg):
     kg.write(
         [picture(thing("dog"), image="1", size=None, same_as=("one",)), picture(thing("dog"), image="2")], "a"

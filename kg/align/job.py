@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from kgctl.align.frames import find_frames
 from kgctl.align.lexicon import Lexicon
@@ -16,10 +16,13 @@ from kgctl.knowledge import ensure_wordnet, read_inflections
 from kgctl.progress import Progress
 from kgctl.records import SceneGraph, normalise
 from kgctl.store.database import Database, overlapped
+from kgctl.store.dropping import DROP, drop_source
 from kgctl.store.images import group_keys
 from kgctl.store.reading import IndexEntry, batches, read_batch, read_index, select_images
-from kgctl.store.sources import check_name, dependents, read_sources, writing
+from kgctl.store.sources import Source, check_name, dependents, read_sources, writing
 from kgctl.store.writing import GraphWriter, Update, delete_graphs, digest
+
+Item = TypeVar("Item")
 
 # Raise this when a change to the rules should make `align` redo stored images.
 RULES_VERSION = 1
@@ -27,7 +30,7 @@ RULES_VERSION = 1
 
 @dataclass(frozen=True)
 class AlignReport:
-    """What an alignment holds. The counts of label pairs cover only the images that were redone."""
+    """What an alignment holds. What it says of labels covers only the shared images that were redone."""
 
     name: str
     images: int
@@ -49,7 +52,6 @@ class AlignReport:
 class Inputs(NamedTuple):
     """The stored graphs of one picture, in the order of the sources."""
 
-    image: str
     entries: list[tuple[str, IndexEntry]]
     digest: str
 
@@ -68,37 +70,31 @@ def align(
     images: Iterable[str | int] | None,
     progress: Progress,
 ) -> AlignReport:
-    _check_names(database, sources, name, options)
-    pictures = _pictures(database, sources, options, images)
+    stored = read_sources(database)
+    _check_inputs(sources, options)
+    _check_target(name, sources, stored)
+    pictures = _pictures(database, sources, stored, options, images)
     shared = [picture for picture in pictures if picture.is_shared()]
     progress.say(f"{' and '.join(sources)} share {len(shared):,} of {len(pictures):,} images.")
     if not shared:
         raise InputError(_hint(pictures))
     merger = _merger(database, options, progress)
-    names = []
-    if options.rule != "none":
-        names = [
-            (label, tuple(synsets)) for label, synsets in database.read("source_labels", sources=sources)
-        ]
-        merger.rule.prepare(names)
+    if name in stored and DROP in stored[name].unfinished:
+        drop_source(database, stored[name], progress)
 
-    made_by = {"command": "align", **asdict(options)}
-    with writing(database, name, "its alignment", made_by, sources):
-        before = read_index(database, name)
-        wanted = {picture.image: picture.digest for picture in pictures}
-        outdated = {entry.image for entry in before if entry.inputs_digest != wanted.get(entry.image)}
-        current = {entry.image for entry in before} - outdated
-        todo = [picture for picture in pictures if picture.image not in current]
+    with writing(database, name, "its alignment", {"command": "align", **asdict(options)}, sources):
+        done = {entry.inputs_digest for entry in read_index(database, name)}
+        todo = [picture for picture in pictures if picture.digest not in done]
         writer = GraphWriter(database, name, merger.inflections)
         updates = _updates(database, merger, progress.track(todo, "Aligning", "images", len(todo)))
         for _ in overlapped(writer.write, updates):
             pass
-        after = read_index(database, name)
-        delete_graphs(
-            database, name, [entry for entry in after if entry.inputs_digest != wanted.get(entry.image, "")]
-        )
+        wanted = {picture.digest for picture in pictures}
+        written = read_index(database, name)
+        delete_graphs(database, name, [entry for entry in written if entry.inputs_digest not in wanted])
 
-    kept = [entry for entry in after if entry.inputs_digest == wanted.get(entry.image, "")]
+    kept = [entry for entry in written if entry.inputs_digest in wanted]
+    names = merger.names()
     apart = [picture for picture in shared if _frame_count(picture) > 1]
     return AlignReport(
         name=name,
@@ -122,13 +118,9 @@ def merge_records(
 ) -> list[SceneGraph]:
     _check_inputs(list(sources), options)
     graphs = [(source, graph) for source, given in sources.items() for graph in given]
-    groups = group_keys([graph.image_keys for _, graph in graphs])
-    image_of = {key: image for image, keys in groups.items() for key in keys}
-    pictures: dict[str, list[Sourced]] = {image: [] for image in groups}
-    for sourced in graphs:
-        pictures[image_of[sourced[1].image]].append(sourced)
+    pictures = _by_picture(graphs, [g.image for _, g in graphs], [g.image_keys for _, g in graphs])
     merger = _merger(database, options, progress)
-    pieces = batches(pictures.values(), lambda picture: sum(len(graph.objects) for _, graph in picture))
+    pieces = batches(pictures, lambda picture: sum(len(graph.objects) for _, graph in picture))
     return [graph for piece in pieces for outputs in merger.merge(piece) for graph in outputs]
 
 
@@ -145,10 +137,8 @@ def _check_inputs(sources: Sequence[str], options: AlignOptions) -> None:
         raise InputError(f"the preferred source {options.prefer!r} is not among {', '.join(sources)}")
 
 
-def _check_names(database: Database, sources: Sequence[str], name: str, options: AlignOptions) -> None:
+def _check_target(name: str, sources: Sequence[str], stored: Mapping[str, Source]) -> None:
     check_name(name)
-    _check_inputs(sources, options)
-    stored = read_sources(database)
     if name in stored and not stored[name].inputs:
         raise InputError(f"source {name!r} holds ingested graphs; choose another name, or drop it first")
     if {name, *dependents(stored, [name])} & set(sources):
@@ -156,18 +146,32 @@ def _check_names(database: Database, sources: Sequence[str], name: str, options:
 
 
 def _pictures(
-    database: Database, sources: Sequence[str], options: AlignOptions, images: Iterable[str | int] | None
+    database: Database,
+    sources: Sequence[str],
+    stored: Mapping[str, Source],
+    options: AlignOptions,
+    images: Iterable[str | int] | None,
 ) -> list[Inputs]:
     entries = [(source, entry) for source in sources for entry in read_index(database, source)]
-    by_image: dict[str, list[tuple[str, IndexEntry]]] = {}
-    for source, entry in entries:
-        by_image.setdefault(entry.image, []).append((source, entry))
-    chosen = by_image.keys() if images is None else select_images(database, images, [e for _, e in entries])
+    if images is not None:
+        chosen = select_images(database, images, [entry for _, entry in entries])
+        entries = [(source, entry) for source, entry in entries if entry.image in chosen]
+    # Earlier alignments only repeat links, and may be repeating one that has since been corrected.
+    trusted = [source.name for source in stored.values() if source.name in sources or not source.inputs]
+    links = [tuple(keys) for (keys,) in database.read("graphs_links", sources=trusted)]
+    pictures = _by_picture(entries, [entry.key for _, entry in entries], links)
     recipe = digest([RULES_VERSION, options])
-    return [
-        Inputs(image, by_image[image], digest([recipe, [(s, entry.digest) for s, entry in by_image[image]]]))
-        for image in sorted(chosen)
-    ]
+    return [Inputs(own, digest([recipe, [(s, entry.digest) for s, entry in own]])) for own in pictures]
+
+
+def _by_picture(items: Sequence[Item], keys: Sequence[str], links: list[tuple[str, ...]]) -> list[list[Item]]:
+    """Group items, each under its key, in the order of the pictures' names."""
+    groups = group_keys([*links, *((key,) for key in keys)])
+    picture_of = {key: name for name, group in groups.items() for key in group}
+    pictures: dict[str, list[Item]] = {name: [] for name in groups}
+    for item, key in zip(items, keys, strict=True):
+        pictures[picture_of[key]].append(item)
+    return [picture for picture in pictures.values() if picture]
 
 
 def _updates(database: Database, merger: Merger, pictures: Iterable[Inputs]) -> Iterator[list[Update]]:

@@ -60,6 +60,10 @@ class Merger:
             for sheets in laid_out
         ]
 
+    def names(self) -> set[Name]:
+        """The names that have been compared so far."""
+        return set(chain.from_iterable(self._names))
+
     def _number_names(self, sheets: list[Sheet]) -> list[list[int]]:
         numbers = self._numbers
         numbered = [[numbers.setdefault(names_of(m.item), len(numbers)) for m in s.members] for s in sheets]

@@ -6,12 +6,13 @@ from kgctl.store.reading import read_index
 from kgctl.store.sources import Source, begin, dependents, read_sources
 from kgctl.store.writing import delete_graphs
 
+DROP = "a drop"
 TERMS_AT_ONCE = 20_000
 
 
 def drop_source(database: Database, source: Source, progress: Progress) -> int:
     """Return how many graphs the source had. If this is interrupted, the source is left incomplete."""
-    begin(database, source.name, "a drop", source.made_by, source.inputs)
+    begin(database, source.name, DROP, source.made_by, source.inputs)
     entries = read_index(database, source.name)
     delete_graphs(database, source.name, progress.track(entries, "Dropping", "images", len(entries)))
     while (
