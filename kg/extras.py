@@ -1,0 +1,15 @@
+"""One line, not a traceback, when a feature's optional packages are not installed."""
+
+from importlib.util import find_spec
+from typing import Literal
+
+from kgctl.errors import KgctlError
+
+_MODELS = ("torch", "torchvision", "transformers", "safetensors", "PIL")
+_MODULES = {"models": _MODELS, "dgl": (*_MODELS, "dgl")}
+
+
+def require(extra: Literal["models", "dgl"]) -> None:
+    """Call this before importing a module that needs `extra`. It imports nothing itself."""
+    if not all(find_spec(module) for module in _MODULES[extra]):
+        raise KgctlError(f"This needs the {extra} extra: pip install 'kgctl[{extra}]'")
