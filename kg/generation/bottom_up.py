@@ -1,6 +1,6 @@
 """`kgctl train bottom-up`: fit the attribute head to a source that has attributes and photographs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from shutil import rmtree
@@ -10,6 +10,7 @@ import torch
 
 from kgctl.errors import InputError
 from kgctl.generation.pictures import picture_batches
+from kgctl.generation.run import Paths, as_paths
 from kgctl.loaders.vocabulary import read_vocabulary
 from kgctl.models.bottom_up.head import HeadConfig
 from kgctl.models.bottom_up.training import Examples, most_frequent, train_head
@@ -46,9 +47,10 @@ def train_bottom_up(
     kg: "KnowledgeGraph",
     source: str,
     output: str | Path,
-    images: Sequence[str] | None = None,
-    val: Sequence[str] | None = None,
-    vocabulary: Sequence[str | Path] = (),
+    *,
+    images: Iterable[str | int] | None = None,
+    val: Iterable[str | int] | None = None,
+    vocabulary: Paths = (),
     epochs: int = 20,
     seed: int = 0,
 ) -> BottomUpReport:
@@ -59,7 +61,7 @@ def train_bottom_up(
     held_out = {key for graph in validation for key in graph.image_keys}
     training = [g for g in kg.graphs(source, images) if g.objects and held_out.isdisjoint(g.image_keys)]
     objects = [item for graph in training for item in graph.objects]
-    words = read_vocabulary(*vocabulary)
+    words = read_vocabulary(*as_paths(vocabulary))
     stated = [normalise(word) for item in objects for word in item.attributes]
     listed = set(words.attributes or stated)
     attributes = most_frequent((word for word in stated if word in listed), len(words.attributes) or _MAX_ATTRIBUTES)
@@ -72,7 +74,8 @@ def train_bottom_up(
     features = _Features(kg, output.with_name(f"{output.name}.resume"), skipped)
     training, validation = features.compute(training), features.compute(validation)
     if not training or (val and not validation):
-        raise InputError(f"cannot read the photographs of source {source!r}: {next(iter(skipped.items()), val)}")
+        part = "validation" if training else "training"
+        raise InputError(f"none of the {part} images has both objects and a readable photograph")
     examples = features.examples(training, attributes)
     labels = words.objects or most_frequent((normalise(item.label) for item in objects), _MAX_OBJECTS)
     config = HeadConfig(labels, attributes, examples.features.shape[1], examples.encoded_labels.shape[1])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -12,6 +11,7 @@ from kgctl.generation.pictures import picture_batches
 from kgctl.generation.targets import Plan, Target, open_writers
 from kgctl.models.recipe import Recipe
 from kgctl.records import SceneGraph
+from kgctl.server.downloads import cache_folder
 from kgctl.store.reading import batches, read_graphs, read_index
 from kgctl.store.writing import Update
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 def generate_from_photographs(
-    kg: "KnowledgeGraph", photos: Sequence[Photo], recipe: Recipe, plan: Plan, cache: Path, skipped: dict[str, str]
+    kg: "KnowledgeGraph", photos: Sequence[Photo], recipe: Recipe, plan: Plan,  skipped: dict[str, str]
 ) -> tuple[int, int]:
     """How many pictures went through the models, and how many were done already."""
     wanted = {photo.keys[0]: photo for photo in photos if not all(photo.graph_in(t.source) for t in plan.targets)}
@@ -35,7 +35,7 @@ def generate_from_photographs(
         kg.progress.say("Loading the models (the first run downloads 0.9 GB)...")
         from kgctl.models.pipeline import Pipeline
 
-        pipeline = Pipeline(recipe, cache)
+        pipeline = Pipeline(recipe, cache_folder() / "vocabularies")
         models = [pipeline.for_photographs(target.model) for target in plan.targets]
 
     with open_writers(kg, plan) as writers:

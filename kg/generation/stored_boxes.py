@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -12,6 +11,7 @@ from kgctl.generation.pictures import picture_batches
 from kgctl.generation.targets import Plan, open_writers
 from kgctl.models.detection.interface import Picture
 from kgctl.models.recipe import BOTTOM_UP, Recipe
+from kgctl.server.downloads import cache_folder
 from kgctl.store.reading import IndexEntry, batches, read_graphs, read_index
 from kgctl.store.writing import Update, digest
 
@@ -37,7 +37,7 @@ def generate_from_boxes(
     entries: Sequence[IndexEntry],
     recipe: Recipe,
     plan: Plan,
-    cache: Path,
+    
     skipped: dict[str, str],
 ) -> tuple[int, int]:
     """How many graphs went through the models, and how many were done already and have not changed since."""
@@ -56,7 +56,7 @@ def generate_from_boxes(
         return 0, done
     from kgctl.models.pipeline import Pipeline
 
-    model = Pipeline(recipe, cache).for_stored_boxes()
+    model = Pipeline(recipe, cache_folder() / "vocabularies").for_stored_boxes()
     with open_writers(kg, plan) as (writer,):
 
         def run() -> Iterator[object]:
