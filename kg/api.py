@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from kgctl import extras
 from kgctl.align.options import DEFAULT_IOU, AlignOptions
 from kgctl.errors import InputError
 from kgctl.progress import Progress
@@ -22,6 +23,8 @@ from kgctl.store.sources import Source, read_sources, require_source
 if TYPE_CHECKING:
     from kgctl.align.evaluation import AlignmentScore
     from kgctl.align.job import AlignReport
+    from kgctl.generation.bottom_up import BottomUpReport
+    from kgctl.generation.run import GenerateReport
     from kgctl.ingest import IngestReport
     from kgctl.knowledge import KnowledgeReport
 
@@ -135,6 +138,22 @@ class KnowledgeGraph:
         from kgctl.loaders import judged_pairs
 
         return evaluate(self.database, self.source(name).name, judged_pairs.read(Path(pairs)), images)
+
+    def generate(
+        self, photos: PathLike | Iterable[PathLike] = (), source: str = "photos", **options: Any
+    ) -> GenerateReport:
+        """Make graphs of photographs. The options are those of `kgctl.generation.run.generate`."""
+        extras.require("models")
+        from kgctl.generation.run import generate
+
+        return generate(self, photos, source, **options)
+
+    def train_bottom_up(self, source: str, output: PathLike, **options: Any) -> BottomUpReport:
+        """Train the attribute head. The options are those of `kgctl.generation.bottom_up.train_bottom_up`."""
+        extras.require("models")
+        from kgctl.generation.bottom_up import train_bottom_up
+
+        return train_bottom_up(self, source, Path(output), **options)
 
     def query(self, cypher: str, params: Mapping[str, Any] | None = None, *, write: bool = False) -> Rows:
         """Run Cypher and return a list of dicts. Unless `write` is set, the server refuses any change."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from kgctl.cli import align, db, demo, ingest, query, sources
+from kgctl.cli import align, db, demo, generate, ingest, query, sources
 from kgctl.cli.output import printable
 from kgctl.errors import KgctlError
 
@@ -50,13 +50,25 @@ def evaluate() -> None:
     """
 
 
+@main.group()
+def train() -> None:
+    """Train a model on a stored source.
+
+    \b
+    Example:
+      kgctl train bottom-up --source vg
+    """
+
+
 main.add_command(align.align)
 main.add_command(db.db)
 main.add_command(demo.demo)
+main.add_command(generate.generate)
 main.add_command(ingest.ingest)
 main.add_command(query.query)
 main.add_command(sources.drop)
 main.add_command(sources.export)
 main.add_command(sources.sources)
 main.add_command(sources.stats)
+train.add_command(generate.train_bottom_up)
 evaluate.add_command(align.evaluate_alignment)

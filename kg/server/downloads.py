@@ -18,13 +18,17 @@ PARALLEL_DOWNLOADS = 8
 TIMEOUT_SECONDS = 60
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("KGCTL_CACHE") or user_cache_path("kgctl")).resolve()
+
+
 def fetch(name: str, progress: Progress) -> list[Path]:
     """Return the files that `name.sha256` lists, downloading those that are absent or damaged."""
     manifest = files(__package__).joinpath(f"{name}.sha256").read_text(encoding="utf-8")
     pins = {artifact: checksum for checksum, artifact in map(str.split, manifest.splitlines())}
     # A folder per set of pins, so that two releases never mix their jars on one class path.
     version = hashlib.sha256(repr(sorted(pins.items())).encode()).hexdigest()[:12]
-    folder = Path(os.environ.get("KGCTL_CACHE") or user_cache_path("kgctl")).resolve() / f"{name}-{version}"
+    folder = cache_folder() / f"{name}-{version}"
     folder.mkdir(parents=True, exist_ok=True)
     targets = {artifact: folder / PurePosixPath(artifact).name for artifact in pins}
     with FileLock(folder / "download.lock"), ThreadPoolExecutor(PARALLEL_DOWNLOADS) as pool:
