@@ -1,0 +1,54 @@
+"""`kgctl show` and `kgctl browse`."""
+
+from pathlib import Path
+
+import click
+
+import kgctl
+from kgctl.cli.options import PATH
+from kgctl.drawing.limits import MAX_OBJECTS, MAX_RELATIONS
+
+
+@click.command()
+@click.argument("image")
+@click.option("-o", "--output", type=PATH, required=True, metavar="FILE", help="An .html, .png or .svg file.")
+@click.option(
+    "--source",
+    "sources",
+    multiple=True,
+    metavar="NAME",
+    help="Only this source, and those that were aligned into it. Repeatable.",
+)
+@click.option("--photos", type=PATH, metavar="DIR", help="Look for the photograph in this folder.")
+@click.option(
+    "--max-objects", default=MAX_OBJECTS, show_default=True, metavar="N", help="The most drawn of each graph."
+)
+@click.option(
+    "--max-relations",
+    default=MAX_RELATIONS,
+    show_default=True,
+    metavar="N",
+    help="The most drawn of each graph.",
+)
+def show(
+    image: str,
+    output: Path,
+    sources: tuple[str, ...],
+    photos: Path | None,
+    max_objects: int,
+    max_relations: int,
+) -> None:
+    """Draw a picture's boxes and graphs, and why its objects merged.
+
+    IMAGE is a key, a bare id or the path of a photograph.
+
+    \b
+    Examples:
+      kgctl show demo:meadow -o meadow.html
+      kgctl show vg:20 --source merged --max-relations 20 -o figure.png
+    """
+    with kgctl.connect() as kg:
+        kg.show(
+            image, output, source=sources, photos=photos, max_objects=max_objects, max_relations=max_relations
+        )
+    click.echo(f"Wrote {output}.", err=True)

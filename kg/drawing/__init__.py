@@ -1,0 +1,1 @@
+"""Draw scene graphs as pages, figures and galleries. Only `stored` reads the database."""

@@ -1,0 +1,59 @@
+"""Many pictures on one sheet: the results of `find` and `search`."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from kgctl.drawing.diagram import Diagram
+from kgctl.drawing.figure import headed
+from kgctl.drawing.limits import Limits
+from kgctl.drawing.output import fill_template, write_drawing
+from kgctl.drawing.panels import make_panels
+from kgctl.drawing.picture import Picture
+from kgctl.drawing.svg import MUTED, Font, Piece, element, flowed, stacked
+from kgctl.records import SceneGraph
+
+CARD_WIDTH = 340
+PICTURE_HEIGHT = 255
+COLUMNS = 4
+GAP = 24
+CARD_LIMITS = Limits(objects=10, relations=6)
+HEADING = Font(22, bold=True)
+CAPTION = Font(12, italic=True)
+
+
+class Card(NamedTuple):
+    """A graph, or the part of it that matched, and a few words such as its score."""
+
+    graph: SceneGraph
+    note: str = ""
+
+
+def write_gallery(cards: Iterable[Card], path: str | os.PathLike[str], title: str) -> None:
+    """Write cards, in their order, to an `.html`, `.png` or `.svg` file."""
+    drawn = map(_draw_card, cards)
+    write_drawing(
+        Path(path),
+        page=lambda: fill_template("gallery.html", title=title, cards=list(drawn)),
+        figure=lambda: _sheet(list(drawn), title),
+    )
+
+
+def _draw_card(card: Card) -> Piece:
+    [panel] = make_panels([("", card.graph)], CARD_LIMITS)
+    picture = Picture([card.graph], CARD_WIDTH, PICTURE_HEIGHT)
+    parts = [picture.draw(picture.boxes(panel))]
+    for caption in card.graph.captions[:1]:
+        parts.append(Piece(CAPTION.write(CAPTION.fit(caption, CARD_WIDTH), 0, 6, MUTED), CARD_WIDTH, 12))
+    diagram = Diagram(panel).draw(CARD_WIDTH)
+    scale = CARD_WIDTH / max(diagram.width, CARD_WIDTH)
+    shrunk = element("g", diagram.element, transform=f"scale({scale:.3f})")
+    parts.append(Piece(shrunk, CARD_WIDTH, diagram.height * scale))
+    return headed(card.graph.image, card.note, stacked(parts, 10), CARD_WIDTH)
+
+
+def _sheet(cards: Sequence[Piece], title: str) -> Piece:
+    width = min(max(len(cards), 2), COLUMNS) * (CARD_WIDTH + GAP) - GAP
+    heading = Piece(HEADING.write(HEADING.fit(title, width), 0, 14), width, 24)
+    return stacked([heading, flowed(list(cards), width, GAP)], GAP)
