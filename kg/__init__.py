@@ -21,6 +21,16 @@ __all__ = [
 ]
 
 
+def _draw(graph: SceneGraph) -> str:
+    from kgctl.drawing.figure import graph_svg
+
+    return graph_svg(graph)
+
+
+# Notebooks look for this method. It is attached here because the records import nothing else of ours.
+SceneGraph._repr_svg_ = _draw  # type: ignore[attr-defined]
+
+
 def __getattr__(name: str) -> Any:
     # The driver takes most of a second to import, which `kgctl --help` need not pay.
     if name in __all__:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kgctl import extras
 from kgctl.align.options import DEFAULT_IOU, AlignOptions
+from kgctl.drawing.limits import MAX_OBJECTS, MAX_RELATIONS, Limits
 from kgctl.errors import InputError
 from kgctl.progress import Progress
 from kgctl.records import SceneGraph
@@ -211,6 +212,22 @@ class KnowledgeGraph:
         with replacing(Path(path)) as stream:
             native.write(read_graphs(self.database, source, tracked), stream)
         return len(entries)
+
+    def show(
+        self,
+        image: PathLike | int,
+        path: PathLike,
+        *,
+        source: Sequence[str] = (),
+        photos: PathLike | None = None,
+        max_objects: int = MAX_OBJECTS,
+        max_relations: int = MAX_RELATIONS,
+    ) -> None:
+        """Draw a picture's graphs into an `.html`, `.png` or `.svg` file. `source` is one name or several."""
+        from kgctl.drawing.stored import show
+
+        limits = Limits(max_objects, max_relations)
+        show(self, str(image), Path(path), _listed(source), Path(photos) if photos else None, limits)
 
     def drop(self, source: str) -> int:
         """Delete a source and return the number of its graphs. Alignments built on it stay, as stale."""

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from kgctl.cli import align, db, demo, generate, ingest, query, sources
+from kgctl.cli import align, db, demo, generate, ingest, query, seeing, sources
 from kgctl.cli.output import printable
 from kgctl.errors import KgctlError
 
@@ -66,6 +66,7 @@ main.add_command(demo.demo)
 main.add_command(generate.generate)
 main.add_command(ingest.ingest)
 main.add_command(query.query)
+main.add_command(seeing.show)
 main.add_command(sources.drop)
 main.add_command(sources.export)
 main.add_command(sources.sources)
