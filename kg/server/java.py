@@ -1,6 +1,7 @@
 """The command lines and settings with which Neo4j is run."""
 
 import os
+from importlib.resources import files
 from pathlib import Path
 
 import psutil
@@ -28,13 +29,13 @@ def java_command(progress: Progress) -> list[str]:
     ]
 
 
-def write_settings(folder: Path, port: int) -> None:
+def write_settings(folder: Path, port: int, http_port: int) -> None:
     """Write `neo4j.conf` into `folder`."""
     settings = {
         "server.default_listen_address": "127.0.0.1",
         "server.bolt.listen_address": f"127.0.0.1:{port}",
         "server.bolt.advertised_address": f"127.0.0.1:{port}",
-        "server.http.enabled": "false",
+        **_browser_settings(port, http_port),
         "server.memory.pagecache.size": _memory_share(),
         "server.directories.import": "import",  # else LOAD CSV reads any file of the user's
         "dbms.usage_report.enabled": "false",
@@ -45,6 +46,24 @@ def write_settings(folder: Path, port: int) -> None:
     folder.mkdir(exist_ok=True)
     lines = "".join(f"{key}={value}\n" for key, value in settings.items())
     (folder / "neo4j.conf").write_text(lines, encoding="utf-8")
+
+
+def _browser_settings(port: int, http_port: int) -> dict[str, str]:
+    """HTTP serves Neo4j Browser's files and nothing else; the page then speaks Bolt."""
+    style = files(__package__).joinpath("data/browser-style.json").read_text(encoding="utf-8")
+    # Even with telemetry off, Browser loads third parties' scripts unless a policy forbids it.
+    policy = (
+        "default-src 'self'; script-src 'self' 'unsafe-eval'; style-src 'self' 'unsafe-inline'; "
+        "img-src 'self' data: blob:; font-src 'self' data:; frame-ancestors 'none'; "
+        f"connect-src 'self' ws://127.0.0.1:{port}"
+    )
+    return {
+        "server.http.listen_address": f"127.0.0.1:{http_port}",
+        "server.http.advertised_address": f"127.0.0.1:{http_port}",
+        "server.http_enabled_modules": "BROWSER",
+        "dbms.security.http_static_content_security_policy_header": policy,
+        "browser.post_connect_cmd": f"style {''.join(style.split())}",
+    }
 
 
 def _memory_share() -> str:

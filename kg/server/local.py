@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import msgspec
@@ -28,6 +28,7 @@ class ServerState(msgspec.Struct, frozen=True):
 
     pid: int = 0
     port: int = 0
+    http_port: int = 0
 
     @property
     def uri(self) -> str:
@@ -83,14 +84,14 @@ class LocalServer:
         java = java_command(self._progress)
         self._progress.say(f"Starting Neo4j in {self.home}...")
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        port = self._recorded_state().port
+        last = self._recorded_state()
         for _ in range(PORT_ATTEMPTS):
-            port = _free_port(preferred=port)
-            write_settings(self._folder / "conf", port)
+            port, http_port = _free_ports(last.port, last.http_port)
+            write_settings(self._folder / "conf", port, http_port)
             self._set_first_password(java)
             process = self._spawn(java)
             if self._await_start(process):
-                state = ServerState(process.pid, port)
+                state = ServerState(process.pid, port, http_port)
                 self._state_file.write_bytes(msgspec.json.encode(state))
                 return state
             if "already in use" not in self._log_text():
@@ -181,14 +182,17 @@ class LocalServer:
         return DatabaseError(f"Neo4j {what}: {(causes or lines)[-1].strip()[:200]} (see {self._log})")
 
 
-def _free_port(preferred: int) -> int:
-    """Keep the last port where possible, so that other tools' saved connections go on working."""
-    try:
-        listener = socket.create_server(("127.0.0.1", preferred))
-    except OSError:
-        listener = socket.create_server(("127.0.0.1", 0))
-    with listener:
-        return int(listener.getsockname()[1])
+def _free_ports(*preferred: int) -> list[int]:
+    """Keep the last ports where possible, so that other tools' saved connections go on working."""
+    ports = []
+    with ExitStack() as held:  # until all are chosen, so that no two are the same
+        for port in preferred:
+            try:
+                listener = socket.create_server(("127.0.0.1", port))
+            except OSError:
+                listener = socket.create_server(("127.0.0.1", 0))
+            ports.append(held.enter_context(listener).getsockname()[1])
+    return ports
 
 
 def _write_private(path: Path, text: str) -> None:
