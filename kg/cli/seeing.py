@@ -1,5 +1,6 @@
 """`kgctl show` and `kgctl browse`."""
 
+import os
 from pathlib import Path
 
 import click
@@ -52,3 +53,34 @@ def show(
             image, output, source=sources, photos=photos, max_objects=max_objects, max_relations=max_relations
         )
     click.echo(f"Wrote {output}.", err=True)
+
+
+@click.command()
+@click.argument("image", required=False)
+@click.option("--source", metavar="NAME", help="Whose graph to draw. By default, the integrated one.")
+@click.option("--no-open", is_flag=True, help="Only print the address.")
+def browse(image: str | None, source: str | None, no_open: bool) -> None:
+    """Open Neo4j Browser, with a query that draws a picture's graph.
+
+    \b
+    Example:
+      kgctl browse demo:meadow
+    """
+    import webbrowser
+
+    from kgctl.browsing import browser_query, browser_url
+    from kgctl.server.local import USERNAME, LocalServer
+
+    with kgctl.connect() as kg:
+        query = browser_query(kg.database, image, source)
+    if os.environ.get("NEO4J_URI"):
+        click.echo("NEO4J_URI names a server of your own. Open its Browser, and paste this query.", err=True)
+        click.echo(query or "// No graphs are stored yet.")
+        return
+    server = LocalServer()
+    url = browser_url(server.start(), query)
+    click.echo(url)
+    click.echo(f"Log in as {USERNAME}, with the password in {server.password_file}", err=True)
+    click.echo("Then run the query in the editor." if query else "No graphs are stored yet.", err=True)
+    if not no_open:
+        webbrowser.open(url)

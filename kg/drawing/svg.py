@@ -47,7 +47,7 @@ class Font(NamedTuple):
         return text
 
     def write(self, text: str, x: float, y: float, fill: str = INK, anchor: str | None = None) -> Element:
-        """A line of text that is centred vertically on `y`. It keeps its width in whatever font a viewer has."""
+        """A line of text that is centred vertically on `y`, and keeps its width in any font."""
         return element(
             "text",
             text=text,
