@@ -1,0 +1,1 @@
+"""Find images by meaning: plain words in, one Cypher query out."""
