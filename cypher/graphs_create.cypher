@@ -17,6 +17,11 @@ CALL (graph, row, terms) {
   })-[:LABELLED]->(term)
   RETURN collect(object) AS objects
 }
+CALL (row, objects, terms) {
+  UNWIND row.other_terms AS t
+  WITH objects[t[0]] AS object, terms[t[1]] AS term
+  CREATE (object)-[:ALSO_LABELLED]->(term)
+}
 CALL (row, objects) {
   UNWIND row.relations AS r
   WITH r, objects[r[1]] AS subject, objects[r[2]] AS object

@@ -22,6 +22,7 @@ from kgctl.store.sources import Source, read_sources, require_source
 if TYPE_CHECKING:
     from kgctl.align.evaluation import AlignmentScore
     from kgctl.align.job import AlignReport
+    from kgctl.find.search import Hits
     from kgctl.ingest import IngestReport
     from kgctl.knowledge import KnowledgeReport
 
@@ -145,6 +146,13 @@ class KnowledgeGraph:
         if re.search(r"\bTerm\b", cypher) and recorded(self.database, "conceptnet") == "incomplete":
             self._warn("ConceptNet is incomplete; run `kgctl ingest conceptnet` again")
         return run_query(self.database, cypher, params or {}, write=write)
+
+    def find(self, question: str, source: str | Sequence[str] = (), *, limit: int | None = None) -> Hits:
+        """The images that answer a question such as "person riding animal", in one, some or all sources."""
+        from kgctl.find.search import find
+
+        sources = [self.source(name) for name in _listed(source) or read_sources(self.database)]
+        return find(self.database, question, sources, limit, self.progress)
 
     def source(self, name: str) -> Source:
         """How a source was made, and its state. Warns if it is incomplete or stale."""

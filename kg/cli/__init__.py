@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from kgctl.cli import align, db, demo, ingest, query, sources
+from kgctl.cli import align, db, demo, find, ingest, query, sources
 from kgctl.cli.output import printable
 from kgctl.errors import KgctlError
 
@@ -53,6 +53,7 @@ def evaluate() -> None:
 main.add_command(align.align)
 main.add_command(db.db)
 main.add_command(demo.demo)
+main.add_command(find.find)
 main.add_command(ingest.ingest)
 main.add_command(query.query)
 main.add_command(sources.drop)

@@ -47,7 +47,8 @@ class GraphWriter:
 
     def write(self, updates: Sequence[Update]) -> Counter[str]:
         """Store a batch in one transaction, and count its graphs as added, replaced or unchanged."""
-        labels = {item.label for update in updates for item in update.graph.objects}
+        objects = [item for update in updates for item in update.graph.objects]
+        labels = {item.label for item in objects} | {label for item in objects for label in item.other_labels}
         if new := {label: normalise(label) for label in labels if label not in self._known_labels}:
             # Terms go first, in a transaction of their own, because parallel writers meet on them.
             self._database.write("terms_create", terms=sorted(set(new.values())))
@@ -141,6 +142,11 @@ class GraphWriter:
                     sorted({origin.source for origin in item.merged_from}) if item.merged_from else None,
                 )
                 for index, item in enumerate(graph.objects)
+            ],
+            "other_terms": [
+                (index, terms.setdefault(label, len(terms)))
+                for index, item in enumerate(graph.objects)
+                for label in item.other_labels
             ],
             "relations": [
                 (
