@@ -66,7 +66,10 @@ def read_photograph(path: Path) -> Photograph:
     try:
         with Image.open(path, formats=_FORMATS) as image:
             width, height = image.size
-            if image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS_ORIENTATIONS:
+            if (
+                image.format != "TIFF"
+                and image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS_ORIENTATIONS
+            ):
                 width, height = height, width
             image.draft("RGB", _ENOUGH_PIXELS)
             pixels = _as_rgb(ImageOps.exif_transpose(image))

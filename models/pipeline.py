@@ -75,7 +75,9 @@ class Pipeline:
         return self._head.config.objects if self._head else built_in().whole_objects
 
     def _describer(self) -> Describer:
-        return Describer(self._owlvit, self._head or ZeroShotAttributes(self._owlvit, self._recipe.attributes))
+        return Describer(
+            self._owlvit, self._head or ZeroShotAttributes(self._owlvit, self._recipe.attributes)
+        )
 
     @cached_property
     def _head(self) -> AttributeHead | None:

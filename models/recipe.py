@@ -32,16 +32,22 @@ class Recipe(Struct, frozen=True):
         if self.max_objects is not None and (self.max_objects < 1 or self.stored_boxes):
             raise InputError("--max-objects must be at least 1, and does not go with --boxes")
         if (self.objects or self.min_score) and not detects_any_label:
-            raise InputError("an object vocabulary and --min-score are for the owlvit and bottom-up detectors")
+            raise InputError(
+                "an object vocabulary and --min-score are for the owlvit and bottom-up detectors"
+            )
         if (self.attributes or self.attribute_checkpoint) and BOTTOM_UP not in self.models:
             raise InputError("attributes come from the bottom-up model; add --model bottom-up")
         if self.attributes and self.attribute_checkpoint:
-            raise InputError("a bottom-up checkpoint knows the attributes it was trained on; it takes no list of them")
+            raise InputError(
+                "a bottom-up checkpoint knows the attributes it was trained on; it takes no list of them"
+            )
         if self.relation_checkpoint and not relates:
             raise InputError("the bottom-up model makes no relations; add --model owlvit or --model detr")
 
 
-def choose_models(choices: Sequence[str | Path], stored_boxes: bool) -> tuple[tuple[str, ...], dict[str, Path]]:
+def choose_models(
+    choices: Sequence[str | Path], stored_boxes: bool
+) -> tuple[tuple[str, ...], dict[str, Path]]:
     """Sort `--model` values into the models to run and the checkpoints, by kind, that replace their parts."""
     usable = (COMPTRANSR, BOTTOM_UP) if stored_boxes else PHOTO_MODELS
     named: set[str] = set()
@@ -62,7 +68,9 @@ def choose_models(choices: Sequence[str | Path], stored_boxes: bool) -> tuple[tu
 
 def _checkpoint_kind(path: Path) -> str:
     if not path.is_file():
-        raise InputError(f"{str(path)!r} is neither a model ({', '.join(PHOTO_MODELS)}) nor a checkpoint file")
+        raise InputError(
+            f"{str(path)!r} is neither a model ({', '.join(PHOTO_MODELS)}) nor a checkpoint file"
+        )
     from kgctl.models.checkpoints import checkpoint_kind
 
     if (kind := checkpoint_kind(path)) not in (BOTTOM_UP, COMPTRANSR):

@@ -40,8 +40,12 @@ vocabulary_option = click.option(
 @click.option("--ids", metavar="DATASET", help="The file names are this dataset's ids, such as vg or coco.")
 @click.option("--boxes", metavar="SOURCE", help="Detect nothing: relate this source's boxes.")
 @images_option
-@click.option("--min-score", type=float, metavar="S", help="The least score of OWL-ViT's boxes; lower finds more.")
-@click.option("--max-objects", type=int, metavar="N", help="The most objects that each model keeps in a picture.")
+@click.option(
+    "--min-score", type=float, metavar="S", help="The least score of OWL-ViT's boxes; lower finds more."
+)
+@click.option(
+    "--max-objects", type=int, metavar="N", help="The most objects that each model keeps in a picture."
+)
 @click.option("--replace", is_flag=True, help="Drop what generate wrote under this name, and start again.")
 def generate(photos: tuple[Path, ...], source: str, **options: Any) -> None:
     """Make scene graphs of photographs. Running it again does only the new ones.
@@ -60,10 +64,17 @@ def generate(photos: tuple[Path, ...], source: str, **options: Any) -> None:
 @click.command("bottom-up")
 @click.option("--source", required=True, metavar="NAME", help="A source with attributes and photographs.")
 @click.option(
-    "-o", "--output", type=PATH, default="bottom-up.safetensors", show_default=True, help="The checkpoint to write."
+    "-o",
+    "--output",
+    type=PATH,
+    default="bottom-up.safetensors",
+    show_default=True,
+    help="The checkpoint to write.",
 )
 @images_option
-@click.option("--val", type=PATH, metavar="FILE", callback=read_images, help="Images to validate on, not train on.")
+@click.option(
+    "--val", type=PATH, metavar="FILE", callback=read_images, help="Images to validate on, not train on."
+)
 @vocabulary_option
 @click.option("--epochs", type=click.IntRange(min=1), default=20, show_default=True)
 @click.option("--seed", type=click.IntRange(0, 2**32), default=0, show_default=True)

@@ -46,7 +46,7 @@ class BottomUpReport:
 def train_bottom_up(
     kg: "KnowledgeGraph",
     source: str,
-    output: str | Path,
+    output: Path,
     *,
     images: Iterable[str | int] | None = None,
     val: Iterable[str | int] | None = None,
@@ -54,7 +54,6 @@ def train_bottom_up(
     epochs: int = 20,
     seed: int = 0,
 ) -> BottomUpReport:
-    output = Path(output)
     if epochs < 1 or output.is_dir():
         raise InputError("give at least one epoch, and a file rather than a folder to write")
     validation = [graph for graph in kg.graphs(source, val) if graph.objects] if val else []
@@ -64,7 +63,9 @@ def train_bottom_up(
     words = read_vocabulary(*as_paths(vocabulary))
     stated = [normalise(word) for item in objects for word in item.attributes]
     listed = set(words.attributes or stated)
-    attributes = most_frequent((word for word in stated if word in listed), len(words.attributes) or _MAX_ATTRIBUTES)
+    attributes = most_frequent(
+        (word for word in stated if word in listed), len(words.attributes) or _MAX_ATTRIBUTES
+    )
     if not attributes:
         raise InputError(f"the training images of source {source!r} have no attributes to learn")
     if not any(graph.path and Path(graph.path).is_file() for graph in training):
@@ -89,7 +90,9 @@ def train_bottom_up(
     seen = (key for graph in training + validation for key in graph.image_keys)
     save_checkpoint(output, BOTTOM_UP, head.state_dict(), head.config, seen)
     rmtree(features.folder)
-    return BottomUpReport(output, len(training), len(examples.features), len(attributes), f1, bool(validation), skipped)
+    return BottomUpReport(
+        output, len(training), len(examples.features), len(attributes), f1, bool(validation), skipped
+    )
 
 
 class _Features:
@@ -111,8 +114,12 @@ class _Features:
             )
             for picture, regions in self._progress.track(encoded, "Encoding", "pictures", len(wanted)):
                 objects = picture.graph.objects
-                own = regions.of(objects, picture.frame, self._model.encode_labels([o.label for o in objects]))
-                save_checkpoint(self._file(picture.graph), _FEATURES_KIND, {"features": own.features.half()}, None)
+                own = regions.of(
+                    objects, picture.frame, self._model.encode_labels([o.label for o in objects])
+                )
+                save_checkpoint(
+                    self._file(picture.graph), _FEATURES_KIND, {"features": own.features.half()}, None
+                )
         return [graph for graph in graphs if self._file(graph).exists()]
 
     def examples(self, graphs: list[SceneGraph], attributes: Sequence[str]) -> Examples:
@@ -120,10 +127,15 @@ class _Features:
         rows = {label: row for row, label in enumerate(dict.fromkeys(item.label for item in objects))}
         columns = {word: column for column, word in enumerate(attributes)}
         return Examples(
-            torch.cat([load_checkpoint(self._file(g), _FEATURES_KIND, object).tensors["features"] for g in graphs]),
+            torch.cat(
+                [load_checkpoint(self._file(g), _FEATURES_KIND, object).tensors["features"] for g in graphs]
+            ),
             torch.tensor([rows[item.label] for item in objects]),
             self._model.encode_labels(list(rows)),
-            [[columns[word] for word in map(normalise, item.attributes) if word in columns] for item in objects],
+            [
+                [columns[word] for word in map(normalise, item.attributes) if word in columns]
+                for item in objects
+            ],
         )
 
     def _file(self, graph: SceneGraph) -> Path:

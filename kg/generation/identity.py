@@ -33,7 +33,9 @@ class Photo(NamedTuple):
         return next((g for g in self.stored if g.source == source and self.content in _keys(g)), None)
 
 
-def listed_only(paths: Sequence[Path], images: Sequence[str], ids: str | None, skipped: dict[str, str]) -> list[Path]:
+def listed_only(
+    paths: Sequence[Path], images: Sequence[str], ids: str | None, skipped: dict[str, str]
+) -> list[Path]:
     """The files that an `--images` list names by key, bare id or path. Names that fit none go in `skipped`."""
     by_name: dict[str, list[Path]] = {}
     for path in paths:
@@ -85,7 +87,9 @@ def _is_free(content: str, claimants: list[str], graphs: list[StoredGraph]) -> b
     return content in owners if owners else claimants == [content]
 
 
-def _group_by_content(paths: Sequence[Path], skipped: dict[str, str], progress: Progress) -> dict[str, list[Path]]:
+def _group_by_content(
+    paths: Sequence[Path], skipped: dict[str, str], progress: Progress
+) -> dict[str, list[Path]]:
     def read(path: Path) -> tuple[Path, str | None]:
         try:
             return path, content_key(path.read_bytes())
@@ -100,7 +104,9 @@ def _group_by_content(paths: Sequence[Path], skipped: dict[str, str], progress: 
     return copies
 
 
-def _stored_graphs(database: Database, keys: list[str], ignored: Collection[str]) -> dict[str, list[StoredGraph]]:
+def _stored_graphs(
+    database: Database, keys: list[str], ignored: Collection[str]
+) -> dict[str, list[StoredGraph]]:
     """For each key that some graph uses, all the graphs of its Image."""
     found = {}
     for start in range(0, len(keys), _LOOKUP_BATCH):

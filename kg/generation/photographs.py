@@ -20,10 +20,12 @@ if TYPE_CHECKING:
 
 
 def generate_from_photographs(
-    kg: "KnowledgeGraph", photos: Sequence[Photo], recipe: Recipe, plan: Plan,  skipped: dict[str, str]
+    kg: "KnowledgeGraph", photos: Sequence[Photo], recipe: Recipe, plan: Plan, skipped: dict[str, str]
 ) -> tuple[int, int]:
     """How many pictures went through the models, and how many were done already."""
-    wanted = {photo.keys[0]: photo for photo in photos if not all(photo.graph_in(t.source) for t in plan.targets)}
+    wanted = {
+        photo.keys[0]: photo for photo in photos if not all(photo.graph_in(t.source) for t in plan.targets)
+    }
     done = len(photos) - len(wanted)
     blanks = (SceneGraph(key, photo.keys[1:], path=str(photo.paths[0])) for key, photo in wanted.items())
     decoded = picture_batches(blanks, skipped)

@@ -75,7 +75,9 @@ def generate(
         generated, done = generate_from_boxes(kg, boxes, entries, recipe, plan, skipped)
     else:
         if images is not None:
-            files = listed_only(files, [images] if isinstance(images, str) else list(map(str, images)), ids, skipped)
+            files = listed_only(
+                files, [images] if isinstance(images, str) else list(map(str, images)), ids, skipped
+            )
         generated, done = generate_from_photographs(kg, identified(files), recipe, plan, skipped)
     if not (generated or done):
         reasons = "; ".join(f"{name}: {reason}" for name, reason in list(skipped.items())[:3])
@@ -91,12 +93,18 @@ def as_paths(paths: Paths) -> list[Path]:
 
 
 def _recipe(
-    models: list[Path], vocabulary: list[Path], stored_boxes: bool, min_score: float | None, max_objects: int | None
+    models: list[Path],
+    vocabulary: list[Path],
+    stored_boxes: bool,
+    min_score: float | None,
+    max_objects: int | None,
 ) -> Recipe:
     names, checkpoints = choose_models(models, stored_boxes)
     words = read_vocabulary(*vocabulary)
     if vocabulary and not (words.objects or words.attributes):
-        raise InputError("that vocabulary lists only predicates; those are the ones that a checkpoint was trained on")
+        raise InputError(
+            "that vocabulary lists only predicates; those are the ones that a checkpoint was trained on"
+        )
     return Recipe(
         models=names,
         stored_boxes=stored_boxes,
@@ -118,7 +126,11 @@ def _report(
     (graph,) = read_batch(kg.database, plan.source, [richest.key])
     label = {item.id: item.label for item in graph.objects}
     relations = sorted(graph.relations, key=lambda relation: -(relation.score or 0))
-    phrases = [*(f"{label[r.subject]} {r.predicate} {label[r.object]}" for r in relations), *label.values(), None]
+    phrases = [
+        *(f"{label[r.subject]} {r.predicate} {label[r.object]}" for r in relations),
+        *label.values(),
+        None,
+    ]
     return GenerateReport(
         source=plan.source,
         inputs=inputs,

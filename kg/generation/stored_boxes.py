@@ -37,7 +37,6 @@ def generate_from_boxes(
     entries: Sequence[IndexEntry],
     recipe: Recipe,
     plan: Plan,
-    
     skipped: dict[str, str],
 ) -> tuple[int, int]:
     """How many graphs went through the models, and how many were done already and have not changed since."""

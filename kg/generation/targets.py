@@ -75,7 +75,11 @@ def open_writers(kg: "KnowledgeGraph", plan: Plan) -> Iterator[Sequence[GraphWri
 
 def _is_generated(source: Source, sources: dict[str, Source]) -> bool:
     if source.inputs:
-        return all(name.startswith(f"{source.name}-") and _is_generated(sources[name], sources) for name in source.inputs if name in sources)
+        return all(
+            name.startswith(f"{source.name}-") and _is_generated(sources[name], sources)
+            for name in source.inputs
+            if name in sources
+        )
     return source.made_by.get("command") == _COMMAND
 
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from msgspec.structs import replace
+from torch import Tensor
 
 from kgctl.models.detection.interface import Objects, Picture
 from kgctl.models.detection.owlvit import OwlVit, Regions
-from torch import Tensor
 
 
 class AttributeModel(Protocol):

@@ -51,7 +51,9 @@ class AttributeHead(nn.Module):
     @torch.no_grad()
     def attributes(self, regions: Regions, labels: Tensor) -> list[tuple[str, ...]]:
         return [
-            tuple(self.config.attributes[index] for index in indices[logits >= self.config.min_logit].tolist())
+            tuple(
+                self.config.attributes[index] for index in indices[logits >= self.config.min_logit].tolist()
+            )
             for logits, indices in zip(*self.candidates(regions.features, labels), strict=True)
         ]
 

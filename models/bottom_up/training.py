@@ -65,7 +65,9 @@ def _best_cut(head: AttributeHead, examples: Examples) -> tuple[float, float]:
     """The best F1, and the highest cut on logits that gives it."""
     device = next(head.parameters()).device
     hits, stated = torch.zeros(len(_CUTS)), torch.zeros(len(_CUTS))
-    for rows in torch.arange(len(examples.features)).tensor_split(len(examples.features) // _SCORING_BATCH + 1):
+    for rows in torch.arange(len(examples.features)).tensor_split(
+        len(examples.features) // _SCORING_BATCH + 1
+    ):
         features, labels, targets = examples.batch(rows.tolist(), len(head.config.attributes))
         logits, indices = head.candidates(features.to(device), labels.to(device))
         asserted = logits.cpu()[..., None] >= torch.tensor(_CUTS)

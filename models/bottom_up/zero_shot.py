@@ -24,21 +24,32 @@ class ZeroShotAttributes:
         self._directions = model.encode_prompts(self._words, _PROMPTS) - neutral
         self._known_labels = model.encode_labels(self._vocabulary.objects)
         self._kinds = [kind for kind in self._vocabulary.kinds.values() for _ in kind.objects]
+        self._people = self._vocabulary.kinds["people"]
 
     def attributes(self, regions: Regions, labels: Tensor) -> list[tuple[str, ...]]:
-        # A label from another vocabulary is of the same kind as the nearest built-in one.
-        kinds = [self._kinds[index] for index in (labels @ self._known_labels.T).argmax(dim=1).tolist()]
-        lifts = (dict(zip(self._words, row, strict=True)) for row in (regions.embeddings @ self._directions.T).tolist())
+        kinds = self._kinds_of(regions, labels)
+        lifts = (
+            dict(zip(self._words, row, strict=True))
+            for row in (regions.embeddings @ self._directions.T).tolist()
+        )
         return [
             tuple(word for group in self._groups(kind) if (word := _clear_winner(group, lift)))
             for kind, lift in zip(kinds, lifts, strict=True)
         ]
 
+    def _kinds_of(self, regions: Regions, labels: Tensor) -> list[Kind]:
+        """The kind of the nearest built-in label. "Skier" is nearest to "ski", so the looks can say "person" too."""
+        by_label = (labels @ self._known_labels.T).argmax(dim=1).tolist()
+        by_looks = regions.logits(self._known_labels).argmax(dim=1).tolist()
+        return [
+            self._people if self._kinds[seen] is self._people else self._kinds[named]
+            for named, seen in zip(by_label, by_looks, strict=True)
+        ]
+
     def _groups(self, kind: Kind) -> list[Group]:
         if not self._own_list:
             return [self._vocabulary.groups[name] for name in kind.groups]
-        is_person = kind is self._vocabulary.kinds["people"]
-        barred = self._vocabulary.groups["colour"].words if is_person else ()
+        barred = self._vocabulary.groups["colour"].words if kind is self._people else ()
         return [Group(_OWN_LIST_MIN_LIFT, tuple(word for word in self._words if word not in barred))]
 
 

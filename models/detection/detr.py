@@ -46,12 +46,20 @@ class DetrDetector:
 
     @torch.no_grad()
     def _detect_at(self, size: tuple[int, int], pictures: list[Picture]) -> list[Objects]:
-        pixels = torch.stack([transforms.pil_to_tensor(p.resized(size, Resampling.BILINEAR)) for p in pictures])
-        pixels = transforms.normalize(pixels.to(self._device) / 255, IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD)
+        pixels = torch.stack(
+            [transforms.pil_to_tensor(p.resized(size, Resampling.BILINEAR)) for p in pictures]
+        )
+        pixels = transforms.normalize(
+            pixels.to(self._device) / 255, IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
+        )
         with mixed_precision(self._device):
-            states = self._model.model(pixels.contiguous(memory_format=torch.channels_last)).last_hidden_state.float()
+            states = self._model.model(
+                pixels.contiguous(memory_format=torch.channels_last)
+            ).last_hidden_state.float()
         boxes = corner_boxes(self._model.bbox_predictor(states).sigmoid()).cpu()
-        scores = self._model.class_labels_classifier(states).softmax(dim=-1)[..., :-1].cpu()  # the last is "nothing"
+        scores = (
+            self._model.class_labels_classifier(states).softmax(dim=-1)[..., :-1].cpu()
+        )  # the last is "nothing"
         return [
             select_objects(boxes[row], scores[row], self._labels, picture.frame, self._limits)
             for row, picture in enumerate(pictures)
@@ -70,6 +78,12 @@ def _fold_batch_norms(backbone: nn.Module) -> None:
         for (_, convolution), (name, norm) in pairwise(list(parent.named_children())):
             if isinstance(convolution, nn.Conv2d) and isinstance(norm, DetrFrozenBatchNorm2d):
                 convolution.weight, convolution.bias = fuse_conv_bn_weights(
-                    convolution.weight, None, norm.running_mean, norm.running_var, 1e-5, norm.weight, norm.bias
+                    convolution.weight,
+                    None,
+                    norm.running_mean,
+                    norm.running_var,
+                    1e-5,
+                    norm.weight,
+                    norm.bias,
                 )
                 setattr(parent, name, nn.Identity())

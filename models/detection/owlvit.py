@@ -64,7 +64,11 @@ class OwlVit:
         self._cache = cache
         self._device = best_device()
         self._tokenizer = load_pretrained(AutoTokenizer, PRETRAINED)
-        self._model = load_pretrained(OwlViTForObjectDetection, PRETRAINED, use_safetensors=True).to(self._device).eval()
+        self._model = (
+            load_pretrained(OwlViTForObjectDetection, PRETRAINED, use_safetensors=True)
+            .to(self._device)
+            .eval()
+        )
         self._regions: WeakKeyDictionary[Picture, Regions] = WeakKeyDictionary()
         self._labels: dict[str, Tensor] = {}
 
@@ -86,7 +90,10 @@ class OwlVit:
         texts = [prompt.format(word) for word in words for prompt in prompts]
         if self._cache is None or len(texts) < _TEXT_BATCH:
             return self._encode_texts(texts).unflatten(0, (len(words), -1)).mean(dim=1)
-        path = self._cache / f"{hashlib.sha256(msgspec.json.encode([PRETRAINED, words, prompts])).hexdigest()}.safetensors"
+        path = (
+            self._cache
+            / f"{hashlib.sha256(msgspec.json.encode([PRETRAINED, words, prompts])).hexdigest()}.safetensors"
+        )
         with suppress(InputError):
             return load_checkpoint(path, _TEXT_KIND, str).tensors["words"]
         encoded = self._encode_texts(texts).unflatten(0, (len(words), -1)).mean(dim=1)
@@ -101,15 +108,23 @@ class OwlVit:
         for start in range(0, len(texts), _TEXT_BATCH):
             rows = order[start : start + _TEXT_BATCH]
             tokens = self._tokenizer(
-                [texts[row] for row in rows], padding=True, truncation=True, max_length=_MAX_TOKENS, return_tensors="pt"
+                [texts[row] for row in rows],
+                padding=True,
+                truncation=True,
+                max_length=_MAX_TOKENS,
+                return_tensors="pt",
             )
-            encoded[rows] = self._model.owlvit.get_text_features(**tokens.to(self._device)).pooler_output.cpu()
+            encoded[rows] = self._model.owlvit.get_text_features(
+                **tokens.to(self._device)
+            ).pooler_output.cpu()
         return normalize(encoded)
 
     @torch.no_grad()
     def _encode_pictures(self, pictures: Sequence[Picture]) -> list[Regions]:
         side = self._model.config.vision_config.image_size
-        pixels = torch.stack([transforms.pil_to_tensor(p.resized((side, side), Resampling.BICUBIC)) for p in pictures])
+        pixels = torch.stack(
+            [transforms.pil_to_tensor(p.resized((side, side), Resampling.BICUBIC)) for p in pictures]
+        )
         pixels = transforms.normalize(pixels.to(self._device) / 255, OPENAI_CLIP_MEAN, OPENAI_CLIP_STD)
         with mixed_precision(self._device):
             grid = self._model.image_embedder(pixels)[0]
@@ -129,7 +144,9 @@ class OwlVit:
 class OpenVocabularyDetector:
     """Finds any `labels`, with `priors` added to their logits. Detectors that share an `OwlVit` share its work."""
 
-    def __init__(self, model: OwlVit, labels: Sequence[str], limits: Limits, priors: Mapping[str, float]) -> None:
+    def __init__(
+        self, model: OwlVit, labels: Sequence[str], limits: Limits, priors: Mapping[str, float]
+    ) -> None:
         self._model = model
         self._labels = labels
         self._encoded = model.encode_labels(labels)

@@ -51,7 +51,9 @@ def select_objects(
         if counts[label] <= limits.max_per_label:
             x1, y1, x2, y2 = (round(value, 2) for value in (boxes[index] * torch.tensor(frame * 2)).tolist())
             if x1 < x2 and y1 < y2:
-                objects.append(SceneObject(str(len(objects)), label, (x1, y1, x2, y2), round(best[index].item(), 3)))
+                objects.append(
+                    SceneObject(str(len(objects)), label, (x1, y1, x2, y2), round(best[index].item(), 3))
+                )
     return tuple(objects[: limits.max_objects])
 
 
