@@ -13,6 +13,7 @@ from torch import Tensor
 from kgctl.errors import InputError
 
 FORMAT_VERSION = 1
+SHIPPED_CHECKPOINT = Path(__file__).parent / "data" / "comptransr-vg.safetensors"
 _METADATA_KEY = "kgctl"
 
 Config = TypeVar("Config")
@@ -70,6 +71,11 @@ def load_checkpoint(path: Path, kind: str, config_type: type[Config]) -> Checkpo
 def checkpoint_kind(path: Path) -> str:
     """Which model `path` holds, without reading its weights."""
     return _read_header(path).kind
+
+
+def training_images(path: Path) -> tuple[str, ...]:
+    """The keys of the pictures that `path` was trained on, without reading its weights."""
+    return _read_header(path).training_images
 
 
 def _read_header(path: Path) -> _Header:

@@ -73,7 +73,7 @@ def fit(
     run = hashlib.sha256(msgspec.json.encode([schedule, len(examples), identity])).hexdigest()
     history, best = _resume(state_path, run, model, optimizer) if state_path else ([], {})
     done = len(history)
-    bar = tqdm(range(done, schedule.epochs), "Training", schedule.epochs, initial=done, unit="epoch")
+    bar = tqdm(range(done, schedule.epochs), "Training", schedule.epochs, initial=done, unit="epoch", disable=None)
     for epoch in bar:
         # Seeding each epoch anew spares us from saving the generators' states.
         torch.manual_seed(schedule.seed * 1_000_003 + epoch + 1)
@@ -97,6 +97,8 @@ def fit(
 
 def state_path_for(checkpoint: Path) -> Path:
     """Where the unfinished training of `checkpoint` is kept."""
+    if checkpoint.is_dir():  # better said now than after the last epoch
+        raise InputError(f"{checkpoint} is a folder; name a file for the checkpoint")
     return checkpoint.with_name(f"{checkpoint.name}.resume")
 
 

@@ -1,7 +1,7 @@
 """CompTransR, the relation model of the Entity Synset Alignment paper (section 3.1)."""
 
-from kgctl.models.comptransr.predictor import SHIPPED_CHECKPOINT, RelationPredictor
+from kgctl.models.comptransr.predictor import RelationPredictor
 from kgctl.models.comptransr.selection import Ranking, Readable
 from kgctl.models.comptransr.training import train
 
-__all__ = ["SHIPPED_CHECKPOINT", "Ranking", "Readable", "RelationPredictor", "train"]
+__all__ = ["Ranking", "Readable", "RelationPredictor", "train"]

@@ -27,7 +27,7 @@ class Config(msgspec.Struct, frozen=True):
     subspaces: int = 4
     subspace_width: int = 64
     members: int = 3
-    dropout: float = 0.2
+    dropout: float = 0.25
 
 
 class CompTransR(nn.Module):
@@ -68,8 +68,8 @@ class _Member(nn.Module):
         head_place, tail_place = self.placement(batch.placement).chunk(2, 1)
         heads = gelu(self.head(entities)[batch.subjects] + head_place)
         tails = gelu(self.tail(entities)[batch.objects] + tail_place)
-        translations = self.project(tails - heads)  # r = t - h in every subspace
+        translations = self.project(self.dropout(tails - heads))  # r = t - h in every subspace
         # Without the gate, a sum of linear subspaces would collapse into a single one.
-        relation = (translations * silu(self.gate(tails + heads))).sum(1)
+        relation = (translations * silu(self.gate(self.dropout(tails + heads)))).sum(1)
         logits: Tensor = self.classify(self.dropout(relation))
         return logits

@@ -9,14 +9,12 @@ from msgspec.structs import replace
 from torch import Tensor
 
 from kgctl.errors import InputError
-from kgctl.models.checkpoints import Checkpoint, load_checkpoint
+from kgctl.models.checkpoints import SHIPPED_CHECKPOINT, Checkpoint, load_checkpoint
 from kgctl.models.comptransr.batches import Scene, SceneEncoder
 from kgctl.models.comptransr.network import CHECKPOINT_KIND, CompTransR, Config
 from kgctl.models.comptransr.selection import Ranking, Readable
 from kgctl.models.devices import best_device, mixed_precision
 from kgctl.records import SceneGraph
-
-SHIPPED_CHECKPOINT = Path(__file__).parent / "data" / "comptransr-vg.safetensors"
 
 _PAIRS_PER_PASS = 4096
 

@@ -50,7 +50,7 @@ class Readable:
     The score is the probability that an annotator would relate them.
     """
 
-    min_score: float = 0.25
+    min_score: float = 0.12
     top: int = 30
     balance: float = 0.05
 

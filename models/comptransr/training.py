@@ -20,9 +20,10 @@ from kgctl.models.text import DEFAULT_TEXT_MODEL
 from kgctl.models.training import Epoch, Schedule, fit, state_path_for
 from kgctl.records import SceneGraph, normalise
 
-_UNRELATED_PER_RELATED = 2
+_UNRELATED_PER_RELATED = 1.5
 _BOX_JITTER = 0.03
 _FEATURE_DROPOUT = 0.3
+_LEARNING_RATE = 5e-3
 _STEPS_PER_EPOCH = 80
 _LARGEST_BATCH = 64
 
@@ -39,7 +40,7 @@ def train(
     output: Path,
     *,
     validation: Sequence[SceneGraph] = (),
-    epochs: int = 20,
+    epochs: int = 16,
     seed: int = 0,
     max_predicates: int = 200,
     text_model: str = DEFAULT_TEXT_MODEL,
@@ -49,6 +50,8 @@ def train(
 
     With `validation`, the epoch with the lowest loss on it is saved.
     """
+    if epochs < 1 or max_predicates < 1:
+        raise InputError("epochs and the number of predicates must be at least 1")
     # In key order, so that the weights do not depend on the order in which graphs were stored.
     graphs = sorted((graph for graph in graphs if graph.relations), key=lambda graph: graph.image)
     validation = [graph for graph in validation if graph.relations]
@@ -64,13 +67,14 @@ def train(
     examples, held_out = (_examples(part, encoder, predicates) for part in (graphs, validation))
     pairs = sum(len(graph.objects) ** 2 for graph in graphs)
     objective = _Objective(encoder, min(1.0, _UNRELATED_PER_RELATED * counts.total() / pairs))
-    # Small sets get small batches, so that the same number of epochs suits any size.
-    batch_size = min(math.ceil(len(examples) / _STEPS_PER_EPOCH), _LARGEST_BATCH)
+    # Small sets get small batches and gentler steps, so that the same number of epochs suits any size.
+    batch_size = min(max(len(examples) // _STEPS_PER_EPOCH, 2), _LARGEST_BATCH)
+    learning_rate = _LEARNING_RATE * math.sqrt(batch_size / _LARGEST_BATCH)
     model, history = fit(
         lambda: CompTransR(config),
         examples,
         objective.loss,
-        Schedule(epochs, batch_size, learning_rate=5e-3, weight_decay=0.2, seed=seed),
+        Schedule(epochs, batch_size, learning_rate, weight_decay=0.2, seed=seed),
         validate=(lambda model: objective.score(model, held_out)) if held_out else None,
         state_path=state_path_for(output),
         identity=[config, hashlib.sha256(msgspec.json.encode([graphs, validation])).hexdigest()],

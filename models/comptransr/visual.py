@@ -28,7 +28,7 @@ class RegionEncoder:
 
     def encode(self, graphs: Sequence[SceneGraph]) -> list[Tensor]:
         """(objects, width) for each graph, on the CPU."""
-        starts = tqdm(range(0, len(graphs), _BATCH_SIZE), "Reading photographs", unit="batch", delay=2)
+        starts = tqdm(range(0, len(graphs), _BATCH_SIZE), "Reading photographs", unit="batch", delay=2, disable=None)
         return [rows for start in starts for rows in self._encode_batch(graphs[start : start + _BATCH_SIZE])]
 
     @torch.no_grad()

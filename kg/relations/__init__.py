@@ -1,0 +1,1 @@
+"""Training relation models on stored sources, and scoring one source against another."""

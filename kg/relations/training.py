@@ -1,0 +1,37 @@
+"""`kgctl train comptransr`: a relation model from a stored source."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kgctl import extras
+from kgctl.errors import InputError
+from kgctl.store.reading import read_graphs
+
+if TYPE_CHECKING:
+    from kgctl import KnowledgeGraph
+    from kgctl.models.training import Epoch
+
+
+def train_comptransr(
+    kg: "KnowledgeGraph",
+    source: str,
+    output: str | Path,
+    *,
+    images: Iterable[str | int] | None = None,
+    val: Iterable[str | int] | None = None,
+    **options: Any,
+) -> "list[Epoch]":
+    """Train on `images` of `source` less those of `val`. `options` are those of `kgctl.models.comptransr.train`."""
+    extras.require("models")
+    held_out = [] if val is None else kg.index(source, val)
+    pictures = {entry.image for entry in held_out}
+    entries = [entry for entry in kg.index(source, images) if entry.image not in pictures]
+    if not any(entry.relations for entry in entries):
+        raise InputError(f"the training images of {source!r} have no relations to learn from")
+    if held_out and not any(entry.relations for entry in held_out):
+        raise InputError("the validation images have no relations")
+    graphs, validation = (list(read_graphs(kg.database, source, part)) for part in (entries, held_out))
+    from kgctl.models.comptransr import train
+
+    return train(graphs, Path(output), validation=validation, **options)
