@@ -14,7 +14,7 @@ from kgctl.records import Box, Relation, SceneGraph, SceneObject
 
 Shape = TypeVar("Shape")
 
-SIGNS = frozenset({"*.item.predicate"})
+SIGNS = frozenset({"*.item.subject.category", "*.item.object.category"})
 
 
 class _End(Struct):

@@ -73,7 +73,9 @@ def fit(
     run = hashlib.sha256(msgspec.json.encode([schedule, len(examples), identity])).hexdigest()
     history, best = _resume(state_path, run, model, optimizer) if state_path else ([], {})
     done = len(history)
-    bar = tqdm(range(done, schedule.epochs), "Training", schedule.epochs, initial=done, unit="epoch", disable=None)
+    bar = tqdm(
+        range(done, schedule.epochs), "Training", schedule.epochs, initial=done, unit="epoch", disable=None
+    )
     for epoch in bar:
         # Seeding each epoch anew spares us from saving the generators' states.
         torch.manual_seed(schedule.seed * 1_000_003 + epoch + 1)

@@ -82,11 +82,10 @@ def evaluate_sgg(
     if not any(entry.objects for entry in entries):
         raise InputError(f"source {truth!r} has no objects to score against")
 
-    lexicon = (
-        Lexicon(kg.database, read_inflections(kg.database, kg.progress))
-        if protocol.labels == "wordnet"
-        else None
-    )
+    lexicon = None
+    if protocol.labels == "wordnet":
+        kg.ensure_wordnet()
+        lexicon = Lexicon(kg.database, read_inflections(kg.database, kg.progress))
     predicate_form = cache(lexicon.inflections.predicate_lemma if lexicon else normalise)
 
     def spelled(graphs: Iterable[SceneGraph]) -> list[SceneGraph]:

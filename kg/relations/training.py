@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kgctl import extras
 from kgctl.errors import InputError
 from kgctl.store.reading import read_graphs
 
@@ -16,14 +15,13 @@ if TYPE_CHECKING:
 def train_comptransr(
     kg: "KnowledgeGraph",
     source: str,
-    output: str | Path,
+    output: Path,
     *,
     images: Iterable[str | int] | None = None,
     val: Iterable[str | int] | None = None,
     **options: Any,
 ) -> "list[Epoch]":
     """Train on `images` of `source` less those of `val`. `options` are those of `kgctl.models.comptransr.train`."""
-    extras.require("models")
     held_out = [] if val is None else kg.index(source, val)
     pictures = {entry.image for entry in held_out}
     entries = [entry for entry in kg.index(source, images) if entry.image not in pictures]
@@ -34,4 +32,4 @@ def train_comptransr(
     graphs, validation = (list(read_graphs(kg.database, source, part)) for part in (entries, held_out))
     from kgctl.models.comptransr import train
 
-    return train(graphs, Path(output), validation=validation, **options)
+    return train(graphs, output, validation=validation, **options)

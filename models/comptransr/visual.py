@@ -1,20 +1,20 @@
 """Visual features: a frozen vision transformer sees the photograph once, and each box pools its patches."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import torch
-from PIL import Image, ImageOps
 from torch import Tensor
 from torchvision.ops import roi_align
 from tqdm import tqdm
 from transformers import AutoImageProcessor, AutoModel
 
 from kgctl.errors import InputError
+from kgctl.loaders.photographs import Photograph, UnreadableError, read_photograph
 from kgctl.models.devices import best_device, mixed_precision
 from kgctl.models.pretrained import load_pretrained
 from kgctl.records import SceneGraph
 
-DEFAULT_VISUAL_MODEL = "facebook/dinov2-small"
 _SIDE = 224
 _BATCH_SIZE = 8
 
@@ -24,18 +24,22 @@ class RegionEncoder:
         self._device = best_device()
         self._processor = load_pretrained(AutoImageProcessor, name)
         self._model = load_pretrained(AutoModel, name, use_safetensors=True).to(self._device).eval()
+        if not hasattr(self._model.config, "patch_size"):
+            raise InputError(f"{name} is not a plain vision transformer, such as DINOv2 or ViT")
         self.width: int = self._model.config.hidden_size
 
     def encode(self, graphs: Sequence[SceneGraph]) -> list[Tensor]:
         """(objects, width) for each graph, on the CPU."""
-        starts = tqdm(range(0, len(graphs), _BATCH_SIZE), "Reading photographs", unit="batch", delay=2, disable=None)
+        starts = tqdm(
+            range(0, len(graphs), _BATCH_SIZE), "Reading photographs", unit="batch", delay=2, disable=None
+        )
         return [rows for start in starts for rows in self._encode_batch(graphs[start : start + _BATCH_SIZE])]
 
     @torch.no_grad()
     def _encode_batch(self, graphs: Sequence[SceneGraph]) -> tuple[Tensor, ...]:
         pictures = [_photograph(graph) for graph in graphs]
         pixels = self._processor(
-            [picture.resize((_SIDE, _SIDE)) for picture in pictures],
+            [picture.pixels.resize((_SIDE, _SIDE)) for picture in pictures],
             do_resize=False,
             do_center_crop=False,
             return_tensors="pt",
@@ -54,13 +58,12 @@ class RegionEncoder:
         return torch.layer_norm(pooled, [self.width]).split_with_sizes([len(rows) for rows in boxes])
 
 
-def _photograph(graph: SceneGraph) -> Image.Image:
+def _photograph(graph: SceneGraph) -> Photograph:
     if graph.path is None:
         raise InputError(
             f"A visual model needs photographs, and {graph.image} has none: ingest with --photos"
         )
     try:
-        with Image.open(graph.path) as picture:
-            return ImageOps.exif_transpose(picture).convert("RGB")
-    except OSError as error:
+        return read_photograph(Path(graph.path))
+    except UnreadableError as error:
         raise InputError(f"Cannot read the photograph of {graph.image}: {error}") from error
