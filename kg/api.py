@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from kgctl.generation.run import GenerateReport
     from kgctl.ingest import IngestReport
     from kgctl.knowledge import KnowledgeReport
+    from kgctl.models.training import Epoch
+    from kgctl.relations.evaluation import SggReport
 
 PathLike = str | os.PathLike[str]
 Images = Iterable[str | int] | None
@@ -154,6 +156,19 @@ class KnowledgeGraph:
         from kgctl.generation.bottom_up import train_bottom_up
 
         return train_bottom_up(self, source, Path(output), **options)
+
+    def train_comptransr(self, source: str, output: PathLike, **options: Any) -> list[Epoch]:
+        """Train the relation model. The options are those of `kgctl.relations.training.train_comptransr`."""
+        extras.require("models")
+        from kgctl.relations.training import train_comptransr
+
+        return train_comptransr(self, source, Path(output), **options)
+
+    def evaluate_sgg(self, predicted: str | None = None, *, truth: str, **options: Any) -> SggReport:
+        """Score scene graphs. The options are those of `kgctl.relations.evaluation.evaluate_sgg`."""
+        from kgctl.relations.evaluation import evaluate_sgg
+
+        return evaluate_sgg(self, predicted, truth=truth, **options)
 
     def query(self, cypher: str, params: Mapping[str, Any] | None = None, *, write: bool = False) -> Rows:
         """Run Cypher and return a list of dicts. Unless `write` is set, the server refuses any change."""
