@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from kgctl.cli import align, db, demo, find, ingest, query, sources
+from kgctl.cli import align, db, demo, find, generate, ingest, query, relations, sources
 from kgctl.cli.output import printable
 from kgctl.errors import KgctlError
 
@@ -50,14 +50,28 @@ def evaluate() -> None:
     """
 
 
+@main.group()
+def train() -> None:
+    """Train a model on a stored source.
+
+    \b
+    Example:
+      kgctl train bottom-up --source vg
+    """
+
+
 main.add_command(align.align)
 main.add_command(db.db)
 main.add_command(demo.demo)
 main.add_command(find.find)
+main.add_command(generate.generate)
 main.add_command(ingest.ingest)
 main.add_command(query.query)
 main.add_command(sources.drop)
 main.add_command(sources.export)
 main.add_command(sources.sources)
 main.add_command(sources.stats)
+train.add_command(generate.train_bottom_up)
+train.add_command(relations.train_comptransr)
 evaluate.add_command(align.evaluate_alignment)
+evaluate.add_command(relations.evaluate_sgg)
