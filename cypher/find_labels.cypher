@@ -1,5 +1,3 @@
-MATCH (kind:Synset)<-[:HYPERNYM*0..]-(narrower) WHERE kind.name IN $synsets
-WITH DISTINCT narrower
-MATCH (narrower)<-[:DENOTES]-(label) RETURN label
+MATCH (label)-[:KIND_OF]->(kind:Synset) WHERE kind.name IN $synsets RETURN label
 UNION
 MATCH (label:Term) WHERE label.text IN $spellings OR label.unknown_head IN $spellings RETURN label

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from kgctl.align import phrases
 from kgctl.align.lexicon import Lexicon
-from kgctl.align.meanings import Interpreter, Meaning
+from kgctl.align.meanings import Meaning
 from kgctl.align.senses import Doubt
 from kgctl.errors import InputError
-from kgctl.find.labels import head_words
+from kgctl.find.denotation import LabelReader
 from kgctl.find.question import SYNSET, Thing
 from kgctl.records import normalise
 
@@ -36,23 +36,22 @@ def kinds_of(thing: Thing, lexicon: Lexicon) -> list[Kind]:
         if last not in lexicon.synsets:
             raise InputError(f"WordNet 3.0 has no synset {last!r}")
         return [Kind([last], [], describing_words(front) + attributes)]
-    label, interpreter = normalise(thing.label), Interpreter(lexicon)
-    meaning = interpreter.interpret([(label, ())])[label, ()]
-    head = head_words(label, meaning, lexicon)
+    label, reader = normalise(thing.label), LabelReader(lexicon)
+    found = reader.read([label])[label]
     phrase = phrases.parse(label, lexicon.inflections)
     # Reading "man in a hat" as any man would drop half of what was asked.
-    if not head or (head != phrase.whole and phrase.core[-1] != phrase.whole[-1]):
+    if not found.head or (found.head != phrase.whole and phrase.core[-1] != phrase.whole[-1]):
         return [Kind([], [label], attributes)]
-    words = [*meaning.modifiers, *meaning.numbers, *attributes]
-    kinds = [Kind(_synsets(meaning), _spellings(label, meaning), words)]
-    if len(head) > 1:
-        plain = interpreter.interpret([(head[-1], ())])[head[-1], ()]
-        kinds.append(Kind(_synsets(plain), [], words + head[:-1]))
+    words = [*found.meaning.modifiers, *found.meaning.numbers, *attributes]
+    kinds = [Kind(_synsets(found.meaning), _spellings(label, found.meaning), words)]
+    *first_words, last_word = found.head
+    if first_words:
+        kinds.append(Kind(_synsets(reader.read([last_word])[last_word].meaning), [], words + first_words))
     return kinds
 
 
 def _synsets(meaning: Meaning) -> list[str]:
-    # Labels keep only their main senses, so a question can afford its rare ones: solid food is one.
+    # Labels keep only their main senses, so a question can afford its rare ones.
     return [sense for sense, doubt in meaning.senses.items() if doubt <= Doubt.RARE]
 
 

@@ -116,9 +116,9 @@ class Query:
     def _tests(self, thing: Thing) -> list[str]:
         name = self._objects[thing]
         if not self._kinds[thing]:
-            options = [self._described(name, name, describing_words(thing.attributes))]
             if not thing.attributes:
                 return []
+            options = [self._described(name, name, describing_words(thing.attributes))]
         else:
             options = [
                 f"label IN {labels}"

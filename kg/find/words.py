@@ -40,7 +40,7 @@ class Grammar:
         if self._continues_noun(before, rest):
             return 0
         length = int(rest[0] in COPULAS)
-        if length < len(rest) and self._is_verb(before, rest[length:], after_copula=bool(length)):
+        if length < len(rest) and self._is_verb([*before, *rest[:length]], rest[length:]):
             length += 1
         while step := _place_length(rest[length:]):
             length += step
@@ -54,36 +54,30 @@ class Grammar:
             return True
         return any(self._interpreter.senses([before[-1], *rest[:length]]) for length in (1, 2))
 
-    def _is_verb(self, before: Sequence[str], rest: Sequence[str], after_copula: bool) -> bool:
+    def _is_verb(self, before: Sequence[str], rest: Sequence[str]) -> bool:
+        """Whether the first of `rest` is a verb."""
         word, lemma = rest[0], self._lemma(rest[0])
-        if word in PREPOSITIONS or lemma not in self._lexicon.inflections.verbs or _place_length(rest):
+        if lemma not in self._lexicon.inflections.verbs or _place_length(rest):
             return False
-        is_participle = word.endswith(("ing", "ed"))
         has_object = len(rest) > 1 and rest[1] not in COPULAS and not _place_length(rest[1:])
-        nouns = phrases.spellings([word], self._lexicon.inflections)
-        is_mainly_verb = self._uses([lemma], "v") > MAINLY * self._uses(nouns, "n")
-        if after_copula:
-            return len(rest) > 1 or (word.endswith("ing") and is_mainly_verb)
+        if before and before[-1] in COPULAS:  # "is parked on", but "is parked" only describes
+            return len(rest) > 1 or word.endswith("ing")
         if has_object and rest[1] in ARTICLES:
             return True
-        if not before or self.is_adjective(before[-1]):  # "striped shirt", "wooden dining table"
-            names_thing = has_object and bool(self._interpreter.senses(list(rest[:2])))
-            if before:
-                return (
-                    is_participle
-                    and is_mainly_verb
-                    and not names_thing
-                    and not (has_object and word[-1] == "d")
-                )
-            return is_mainly_verb and word != lemma and not (has_object and word.endswith("ed"))
-        if has_object:
-            is_subject = not is_mainly_verb and self._is_verb([word], rest[1:], after_copula=False)
-            return is_mainly_verb or (word != lemma and not is_subject)
-        return (
-            is_mainly_verb
-            and (is_participle or len(rest) > 1)
-            or (is_participle and not self._interpreter.senses([word]))
-        )
+        nouns = phrases.spellings([word], self._lexicon.inflections)
+        is_mainly_verb = self._uses([lemma], "v") > MAINLY * self._uses(nouns, "n")
+        if has_object and word.endswith("ed") and (not before or self.is_adjective(before[-1])):
+            return False  # "red striped shirt"
+        if not before:
+            return is_mainly_verb and word != lemma
+        is_participle = word.endswith(("ing", "ed"))
+        if self.is_adjective(before[-1]):  # "green leaves", "wooden dining table", but "orange sitting on"
+            return is_participle and is_mainly_verb and not self._interpreter.senses(list(rest[:2]))
+        if has_object:  # "girl pets dog", but "brick building has window"
+            return is_mainly_verb or (word != lemma and not self._is_verb([word], rest[1:]))
+        if is_participle:
+            return is_mainly_verb or not self._interpreter.senses([word])
+        return is_mainly_verb and len(rest) > 1
 
     def _uses(self, words: Sequence[str], parts_of_speech: str) -> int:
         senses = (sense for word in words for sense in self._lexicon.senses(word))
