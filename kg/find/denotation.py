@@ -8,7 +8,8 @@ from kgctl.align.glosses import definition_words
 from kgctl.align.labels import VisualRule
 from kgctl.align.lexicon import Lexicon
 from kgctl.align.meanings import Interpreter, Meaning
-from kgctl.align.senses import Doubt
+from kgctl.align.people import TRAIT_OF_WORD
+from kgctl.align.senses import Doubt, is_person
 
 COLOURS = frozenset({"black", "blue", "brown", "gray", "green", "grey", "red", "white", "yellow"})
 
@@ -59,13 +60,16 @@ class LabelReader:
         written = (text for text in map(" ".join, runs) if text in meaning.terms)
         # No run is written as the head where that is the second half of a word such as "skatepark".
         text = next(written, max(sorted(meaning.terms), key=len, default=""))
+        return text, () if text in COLOURS else self._likeliest(meaning)
+
+    def _likeliest(self, meaning: Meaning) -> tuple[str, ...]:
+        people = [name for name in meaning.senses if is_person(name, self._lexicon)]
+        if people and not meaning.terms.isdisjoint(TRAIT_OF_WORD):  # a boy is no man, and a male no animal
+            return (people[0],)
         # A nickname such as "bike" has no sense named after it, so none has the better claim.
-        is_nickname = meaning.terms.isdisjoint(
-            name.rsplit(".", 2)[0].replace("_", " ") for name in meaning.senses
-        )
-        allowed = Doubt.LIKELY if is_nickname else Doubt.MAIN
-        senses = [name for name, doubt in meaning.senses.items() if doubt <= allowed]
-        return text, () if text in COLOURS else tuple(senses)
+        names = (name.rsplit(".", 2)[0].replace("_", " ") for name in meaning.senses)
+        allowed = Doubt.LIKELY if meaning.terms.isdisjoint(names) else Doubt.MAIN
+        return tuple(name for name, doubt in meaning.senses.items() if doubt <= allowed)
 
     def _broader_words(self, head: Head) -> dict[str, str]:
         """Words that the hierarchy may have missed, each with the reason that the rule must give for it."""
