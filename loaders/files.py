@@ -5,41 +5,88 @@ import shutil
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import ijson
+import msgspec
 
 from kgctl.errors import InputError
+
+Shape = TypeVar("Shape")
+
+
+def plain_name(path: Path) -> str:
+    """The name by which a file is recognised: in lower case, and without `.gz`."""
+    return path.name.lower().removesuffix(".gz")
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file, gzipped or not."""
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rb") as stream:
+            yield stream
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(f"{path}: the gzip file is cut off or damaged ({error})") from error
+    except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
+        raise InputError(f"{path}: {error.strerror}") from error
 
 
 @contextmanager
 def open_text(path: Path) -> Iterator[IO[str]]:
     """Open a UTF-8 file, gzipped or not, with or without a byte-order mark."""
-    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        with opener(path, "rt", encoding="utf-8-sig") as stream:
+        with open_bytes(path) as raw, TextIOWrapper(raw, encoding="utf-8-sig") as stream:
             yield stream
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: this is not UTF-8 text; save it as UTF-8") from error
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"{path}: the gzip file is cut off or damaged ({error})") from error
-    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
-        raise InputError(f"{path}: {error.strerror}") from error
 
 
 def json_items(path: Path, prefix: str, noun: str) -> Iterator[tuple[str, Any]]:
     """Stream the elements of the JSON array at `prefix`, each with its place in the file for messages."""
+    for number, item in _parsed(path, ijson.items, prefix, noun):
+        yield f"{path}, {noun} {number}", item
+
+
+def json_pairs(path: Path, noun: str) -> Iterator[tuple[str, str, Any]]:
+    """Stream the place, key and value of each member of a file that is one JSON object."""
+    for _, (key, value) in _parsed(path, ijson.kvitems, "", noun):
+        yield f"{path}, {noun} {key[:80]!r}", key, value
+
+
+def _parsed(path: Path, parse: Any, prefix: str, noun: str) -> Iterator[tuple[int, Any]]:
     number = 0
     with open_text(path) as stream:
         try:
-            for number, item in enumerate(ijson.items(as_bytes(stream), prefix, use_float=True), 1):
-                yield f"{path}, {noun} {number}", item
+            for number, item in enumerate(parse(as_bytes(stream), prefix, use_float=True), 1):
+                yield number, item
         except ijson.JSONError as error:
             place = f", after {noun} {number}" if number else ""
             raise InputError(f"{path}{place}: broken JSON ({str(error).splitlines()[0]})") from error
+
+
+def read_json(path: Path, shape: type[Shape]) -> Shape:
+    """Read a small JSON file whole, and check it against `shape`."""
+    with open_text(path) as stream:
+        try:
+            return msgspec.json.decode(stream.read(), type=shape, strict=False)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise InputError(f"{path}: {error}") from error
+
+
+def mentions(path: Path, text: bytes) -> bool:
+    with open_bytes(path) as stream:
+        tail = b""
+        while chunk := stream.read(2**20):
+            if text in tail + chunk:
+                return True
+            tail = chunk[-len(text) :]
+    return False
 
 
 def as_bytes(stream: IO[str]) -> Any:
@@ -52,6 +99,8 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Write a file, gzipped if so named, that takes the place of `path` only once it is whole."""
     if not path.parent.is_dir():
         raise InputError(f"{path}: there is no folder {path.parent}")
+    if path.is_dir():
+        raise InputError(f"{path}: this is a folder; name a file")
     opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     if path.exists() and not path.is_file():  # a pipe or a device, which must not be replaced
         with opener(path, "wb") as stream:

@@ -1,11 +1,11 @@
 """A table of object pairs from two sources, each judged `same` or `different`."""
 
-import csv
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 from kgctl.errors import InputError
-from kgctl.loaders.files import open_text
+from kgctl.loaders.tables import column_name, read_table
 
 VERDICTS = {"same": True, "different": False}
 
@@ -25,14 +25,8 @@ class JudgedPairs(NamedTuple):
 
 
 def read(path: Path) -> JudgedPairs:
-    with open_text(path) as stream:
-        lines = [(number, line) for number, line in enumerate(stream, 1) if line.strip(" \t\n,;")]
-    delimiter = max("\t,;", key=lines[0][1].count) if lines else "\t"
-    rows = [
-        (number, [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter))])
-        for number, line in lines
-    ]
-    header = [name.lower().replace(" ", "_") for name in rows[0][1]] if rows else []
+    rows = read_table(path, re.compile(r"verdict.*_id|[_ ]id.*verdict", re.IGNORECASE))
+    header = [column_name(cell) for cell in next(rows, ("", ()))[1]]
     images = [index for index, name in enumerate(header) if name in ("image", "image_id")]
     ids = [index for index, name in enumerate(header) if name.endswith("_id") and index not in images]
     if len(images) != 1 or len(ids) != 2 or "verdict" not in header:
@@ -43,11 +37,9 @@ def read(path: Path) -> JudgedPairs:
     labels = [header.index(name) for name in (f"{first}_name", f"{second}_name") if name in header]
     verdict = header.index("verdict")
     pairs = []
-    for number, row in rows[1:]:
+    for place, row in rows:
         if len(row) <= max(verdict, *images, *ids, *labels) or row[verdict].lower() not in VERDICTS:
-            raise InputError(
-                f"{path}, line {number}: expected {len(header)} columns and a verdict of same or different"
-            )
+            raise InputError(f"{place}: expected {len(header)} columns and a verdict of same or different")
         names = tuple(row[index] for index in labels) if len(labels) == 2 else ()
         pairs.append(
             JudgedPair(row[images[0]], (row[ids[0]], row[ids[1]]), names, VERDICTS[row[verdict].lower()])

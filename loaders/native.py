@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, Any
 
 import msgspec
@@ -13,7 +13,7 @@ from kgctl.loaders.files import open_text
 from kgctl.loaders.reading import Found, Reading, convert
 from kgctl.records import Relation, SceneGraph, SceneObject
 
-SIGNS = frozenset({"image", "same_as", "objects", "relations", "captions"})
+SIGNS = frozenset({"image", "same_as", "objects"})
 MAX_LINE_LENGTH = 2**25
 
 _FIELDS = {kind: frozenset(kind.__struct_fields__) for kind in (SceneGraph, SceneObject, Relation)}
@@ -51,7 +51,7 @@ def parse(record: Any, place: str, reading: Reading) -> SceneGraph:
         _prepare(item, Relation, ("subject", "object"), reading)
     graph = convert(record, SceneGraph, place)
     if reading.ids and ":" not in graph.image:
-        return replace(graph, image=f"{reading.ids}:{PurePosixPath(graph.image).stem}")
+        return replace(graph, image=reading.key_of_file(graph.image))
     return graph
 
 

@@ -1,24 +1,32 @@
-"""Find the photograph behind an annotation, for `ingest --photos`."""
+"""Find the photograph behind an annotation, for `ingest --photos` and for formats that have no sizes."""
 
 import hashlib
 from collections import Counter
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from kgctl.errors import InputError
-from kgctl.records import SceneGraph
+from kgctl.records import Box, SceneGraph
 
 PHOTO_SUFFIXES = frozenset(
-    {".bmp", ".gif", ".heic", ".heif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+    {".avif", ".bmp", ".gif", ".heic", ".heif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 )
 EXIF_ORIENTATION = 0x0112
 QUARTER_TURNS = (5, 6, 7, 8)
+CONTENT_PREFIX = "sha256:"
 
 
 def content_key(content: bytes) -> str:
     """The image key that follows a photograph through any move or rename."""
-    return f"sha256:{hashlib.sha256(content).hexdigest()}"
+    return f"{CONTENT_PREFIX}{hashlib.sha256(content).hexdigest()}"
+
+
+def photo_stem(name: str) -> str:
+    """A photograph's name without its folders, from any system, and without its suffix."""
+    path = PurePosixPath(name.replace("\\", "/"))
+    return path.stem if path.suffix.lower() in PHOTO_SUFFIXES else path.name
 
 
 class PhotoFolder:
@@ -33,32 +41,63 @@ class PhotoFolder:
                 self._by_stem.setdefault(path.stem.lower(), []).append(path)
 
     def attach(self, graph: SceneGraph, skipped: Counter[str]) -> SceneGraph:
-        """Give a graph its photograph's path and content key, and its size if the annotation has none."""
-        paths = self._matches(graph)
-        if len(paths) != 1:
-            skipped["photograph with an ambiguous name" if paths else "photograph not found"] += 1
-            return graph
-        try:
-            width, height = graph.size or _upright_size(paths[0])
-            same_as = (*graph.same_as, content_key(paths[0].read_bytes()))
-        except OSError:
-            skipped["unreadable photograph"] += 1
-            return graph
-        return replace(graph, path=str(paths[0]), same_as=same_as, width=width, height=height)
+        paths = self.find(graph.path or graph.image.rpartition(":")[2])
+        if len(paths) == 1:
+            return attach(graph, paths[0], skipped)
+        skipped["photograph with an ambiguous name" if paths else "photograph not found"] += 1
+        return graph
 
-    def _matches(self, graph: SceneGraph) -> list[Path]:
-        name = PurePosixPath((graph.path or graph.image.rpartition(":")[2]).replace("\\", "/").lower())
-        stem = name.stem if name.suffix in PHOTO_SUFFIXES else name.name
-        paths = self._by_stem.get(stem, [])
-        exact = [
-            path for path in paths if path.as_posix().lower().endswith(f"/{name.as_posix().lstrip('/')}")
-        ]
-        return exact or paths
+    def find(self, name: str) -> list[Path]:
+        """The photographs with the stem of `name` whose paths end most like it."""
+        wanted = PurePosixPath(name.replace("\\", "/").lower()).parts
+        paths = self._by_stem.get(photo_stem(name).lower(), [])
+        for length in range(1, len(wanted) + 1):
+            paths = [p for p in paths if Path(str(p).lower()).parts[-length:] == wanted[-length:]] or paths
+        return paths
 
 
-def _upright_size(path: Path) -> tuple[int, int]:
+class Measure(NamedTuple):
+    size: tuple[int, int]
+    """The width and height that a viewer shows."""
+    turned: bool
+    """Whether a viewer turns or mirrors the stored pixels."""
+
+
+def measure(path: Path) -> Measure | None:
+    """Read a photograph's header. None means that it is missing, or no picture."""
     from PIL import Image
 
-    with Image.open(path) as photo:
-        turned = photo.getexif().get(EXIF_ORIENTATION) in QUARTER_TURNS
-        return (photo.height, photo.width) if turned else photo.size
+    try:
+        with Image.open(path) as photo:
+            orientation = photo.getexif().get(EXIF_ORIENTATION) or 1
+            size = (photo.height, photo.width) if orientation in QUARTER_TURNS else photo.size
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None
+    return Measure(size, orientation != 1)
+
+
+def attach(graph: SceneGraph, path: Path, skipped: Counter[str]) -> SceneGraph:
+    """Give a graph its photograph's path and content key, and its pixels if the annotation has none."""
+    if graph.path == str(path) and any(key.startswith(CONTENT_PREFIX) for key in graph.same_as):
+        return graph
+    try:
+        key = content_key(path.read_bytes())
+    except OSError:
+        skipped["unreadable photograph"] += 1
+        return graph
+    if graph.size in (None, (1, 1)):
+        if not (found := measure(path)):
+            skipped["unreadable photograph"] += 1
+            return graph
+        width, height = found.size
+        if graph.size:
+            objects = tuple(replace(item, box=scaled(item.box, width, height)) for item in graph.objects)
+            graph = replace(graph, objects=objects)
+        graph = replace(graph, width=width, height=height)
+    return replace(graph, path=str(path), same_as=(*graph.same_as, key))
+
+
+def scaled(box: Box, across: float, down: float) -> Box:
+    """Scale into pixels, to a hundredth of one, which hides the rounding in files of 0..1 boxes."""
+    x1, y1, x2, y2 = box
+    return (round(x1 * across, 2), round(y1 * down, 2), round(x2 * across, 2), round(y2 * down, 2))

@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeVar
 
-import msgspec
 from msgspec import Struct
 
-from kgctl.errors import InputError
-from kgctl.loaders.files import open_text
-from kgctl.loaders.reading import Found, Reading, convert
-from kgctl.records import Box, Relation, SceneGraph, SceneObject
+from kgctl.loaders.files import json_pairs, read_json
+from kgctl.loaders.reading import Found, Reading, convert, name_of, numbered
+from kgctl.loaders.triples import TripleEnds
+from kgctl.records import Box, Relation, SceneGraph
 
-Shape = TypeVar("Shape")
-
-SIGNS = frozenset({"*.item.subject.category", "*.item.object.category"})
+SIGNS = frozenset({"*.item.subject.bbox"})
+COMPANIONS = LABELS, PREDICATES, SIZES = ("objects.json", "predicates.json", "*image_metadata.json")
 
 
 class _End(Struct):
     category: int
     bbox: Box
-    """`(y1, y2, x1, x2)`."""
+
+    def box(self) -> Box:
+        y1, y2, x1, x2 = self.bbox
+        return x1, y1, x2, y2
 
 
 class _Triple(Struct):
@@ -35,52 +35,24 @@ class _Size(Struct):
 
 
 def read(path: Path, reading: Reading) -> Iterator[Found]:
-    """Names come from `objects.json` and `predicates.json` beside `path`, and sizes from any `*image_metadata.json`."""
-    labels, predicates = (
-        _load(path.with_name(name), list[str]) for name in ("objects.json", "predicates.json")
-    )
+    """Names come from `objects.json` and `predicates.json`, and sizes from any `*image_metadata.json`."""
+    labels = numbered(read_json(reading.companion(path, LABELS, "class names"), list[str]))
+    predicates = numbered(read_json(reading.companion(path, PREDICATES, "predicates"), list[str]))
     sizes: dict[str, _Size] = {}
-    for metadata in sorted(path.parent.glob("*image_metadata.json")):
-        sizes |= _load(metadata, dict[str, _Size])
-    for name, items in _load(path, dict[str, object]).items():
-        place = f"{path}, image {name}"
-        objects, relations = _contents(convert(items, list[_Triple], place), labels, predicates, place)
-        size = sizes.get(name, _Size())
-        key = f"{reading.ids}:{Path(name).stem}" if reading.ids else name
-        yield Found(place, SceneGraph(key, (), size.width, size.height, name, (), objects, relations))
-
-
-def _contents(
-    triples: list[_Triple], labels: list[str], predicates: list[str], place: str
-) -> tuple[tuple[SceneObject, ...], tuple[Relation, ...]]:
-    """Ends with the same label and exactly the same box are one object."""
-    ids: dict[tuple[str, Box], str] = {}
-
-    def name(names: list[str], number: int, what: str) -> str:
-        if not 0 <= number < len(names):
-            raise InputError(
-                f"{place}: {what} {number} is not among the {len(names)} listed, which count from 0"
+    for metadata in reading.companions(path, SIZES):
+        sizes |= read_json(metadata, dict[str, _Size])
+    for place, name, items in json_pairs(path, "image"):
+        ends = TripleEnds()
+        relations = []
+        for triple in convert(items, list[_Triple], place):
+            subject, object_ = (
+                ends.id_of(name_of(end.category, labels, "category", place), end.box())
+                for end in (triple.subject, triple.object)
             )
-        return names[number]
-
-    def object_id(end: _End) -> str:
-        y1, y2, x1, x2 = end.bbox
-        return ids.setdefault((name(labels, end.category, "category"), (x1, y1, x2, y2)), str(len(ids)))
-
-    relations = tuple(
-        Relation(
-            object_id(triple.subject),
-            name(predicates, triple.predicate, "predicate"),
-            object_id(triple.object),
+            predicate = name_of(triple.predicate, predicates, "predicate", place)
+            relations.append(Relation(subject, predicate, object_))
+        size = sizes.get(name, _Size())
+        key = reading.key_of_file(name)
+        yield Found(
+            place, SceneGraph(key, (), size.width, size.height, name, (), ends.objects(), tuple(relations))
         )
-        for triple in triples
-    )
-    return tuple(SceneObject(id_, label, box) for (label, box), id_ in ids.items()), relations
-
-
-def _load(path: Path, shape: type[Shape]) -> Shape:
-    with open_text(path) as stream:
-        try:
-            return msgspec.json.decode(stream.read(), type=shape, strict=False)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise InputError(f"{path}: {error}") from error
