@@ -7,7 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -53,13 +52,9 @@ def ingest_files(
     photos: Path | None,
     progress: Progress,
 ) -> IngestReport:
-    reading = Reading(tuple(dict.fromkeys(paths)), ids and ids.strip(" :").lower())
     folder = PhotoFolder(photos) if photos else None
-    found: Iterable[Found] = chain.from_iterable(
-        [formats.read(path, format, reading) for path in reading.paths]
-    )
-    if folder:
-        found = (replace(item, graph=folder.attach(item.graph, reading.skipped)) for item in found)
+    reading = Reading(tuple(dict.fromkeys(paths)), ids and ids.strip(" :").lower(), photos=folder)
+    found = formats.read_all(reading, format)
     names = sorted(path.name for path in reading.paths)
     made_by = {"command": "ingest", "files": names, "ids": reading.ids}
     job = f"the ingest of {', '.join(names)}"

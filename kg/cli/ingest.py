@@ -16,18 +16,19 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--source", metavar="NAME", help="The name to store the graphs under.")
-@click.option("--format", metavar="F", help="native, vg or coco. By default it is detected.")
+@click.option("--format", metavar="F", help="Such as native, vg, coco, voc or yolo. By default, detected.")
 @click.option("--ids", metavar="DATASET", help="The file's image ids are this dataset's, such as vg or coco.")
 @click.option("--photos", type=PATH, metavar="DIR", help="A folder that holds the photographs.")
 def ingest(
     paths: tuple[str, ...], source: str | None, format: str | None, ids: str | None, photos: Path | None
 ) -> None:
-    """Store scene-graph files, WordNet or ConceptNet. Running it again changes nothing.
+    """Store scene-graph files or folders, WordNet or ConceptNet. Running it again changes nothing.
 
     \b
     Examples:
       kgctl ingest scene_graphs.json --source vg
       kgctl ingest instances.json captions.json --source coco
+      kgctl ingest my-yolo-folder --source mine
       kgctl ingest wordnet [PATH]
       kgctl ingest conceptnet assertions.csv.gz
     """
