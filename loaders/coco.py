@@ -71,8 +71,7 @@ def read(path: Path, reading: Reading) -> Iterator[Found]:
             own, relations = own_annotations.get(str(image.id)), own_relations.get(str(image.id))
             unclaimed -= len(own) + len(relations)
             graph = make_graph(image, own, relations, categories, reading.ids, place)
-            written_here = image.image_keys is not None
-            yield Found(place, graph, holds_objects or written_here, "caption" in kinds or written_here)
+            yield Found(place, graph, holds_objects, "caption" in kinds or bool(graph.captions))
     reading.skipped["annotation of an unlisted image"] += unclaimed
 
 

@@ -89,7 +89,7 @@ def read(paths: Sequence[Path], reading: Reading) -> Iterator[Found]:
         # A file that kgctl wrote has its own sizes, and may have renumbered the images.
         image = first if first.image_keys else images.get(str(first.image_id), first)
         graph = _graph(records, image, parts[0].place, reading.ids)
-        yield Found(parts[0].place, graph, holds_captions=first.captions is not None)
+        yield Found(parts[0].place, graph, holds_captions=bool(first.captions))
 
 
 def read_image_data(path: Path) -> Iterator[Image]:

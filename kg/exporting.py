@@ -1,0 +1,66 @@
+"""The formats that a source can be written in. The command line imports this, so writers load when used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from kgctl.errors import InputError
+
+if TYPE_CHECKING:
+    from kgctl.api import KnowledgeGraph
+    from kgctl.records import SceneGraph
+    from kgctl.store.reading import IndexEntry
+
+
+class Export(NamedTuple):
+    """Which graphs of which source go to which file."""
+
+    kg: KnowledgeGraph
+    source: str
+    entries: list[IndexEntry]
+    path: Path
+
+    def graphs(self) -> Iterator[SceneGraph]:
+        from kgctl.store.reading import read_graphs
+
+        tracked = self.kg.progress.track(self.entries, "Exporting", "images", len(self.entries))
+        return read_graphs(self.kg.database, self.source, tracked)
+
+
+class Exporter(NamedTuple):
+    save: Callable[[Export], None]
+    suffix: str | None = None
+    """The suffix that means this format and no other."""
+
+
+def _streamed(module: str) -> Callable[[Export], None]:
+    """Save through `write(graphs, stream)` in that module of `kgctl.loaders`."""
+
+    def save(export: Export) -> None:
+        from kgctl.loaders.files import replacing
+
+        with replacing(export.path) as stream:
+            import_module(f"kgctl.loaders.{module}").write(export.graphs(), stream)
+
+    return save
+
+
+EXPORTERS = {
+    "native": Exporter(_streamed("native"), ".jsonl"),
+    "vg": Exporter(_streamed("visual_genome_export")),
+    "coco": Exporter(_streamed("coco_export")),
+    "graphml": Exporter(_streamed("graphml"), ".graphml"),
+}
+
+
+def choose_format(path: Path, format: str | None) -> str:
+    """`format` if given, else the one that the suffix names, else native."""
+    if format is None:
+        suffix = Path(path.name.lower().removesuffix(".gz")).suffix
+        return next((name for name, exporter in EXPORTERS.items() if exporter.suffix == suffix), "native")
+    if format.lower() not in EXPORTERS:
+        raise InputError(f"cannot export as {format!r}; choose from {', '.join(EXPORTERS)}")
+    return format.lower()
