@@ -13,7 +13,10 @@ Entry = dict[str, Any]
 
 
 def write(
-    graphs: Iterable[SceneGraph], stream: IO[bytes], labels: Sequence[str] = (), predicates: Sequence[str] = ()
+    graphs: Iterable[SceneGraph],
+    stream: IO[bytes],
+    labels: Sequence[str] = (),
+    predicates: Sequence[str] = (),
 ) -> None:
     """Classes count from 1: first `labels` and `predicates` in their order, then any others, sorted."""
     with numbered_graphs(graphs, "coco") as numbered:

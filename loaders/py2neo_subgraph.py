@@ -28,7 +28,9 @@ def to_subgraph(graph: SceneGraph) -> Subgraph:
             nodes[item.id]["merged_from"] = msgspec.json.encode(item.merged_from).decode()
     links = [Relationship(root, "HAS_OBJECT", node) for node in nodes.values()]
     links += (
-        Relationship(nodes[link.subject], "RELATES", nodes[link.object], **_properties(link, "subject", "object"))
+        Relationship(
+            nodes[link.subject], "RELATES", nodes[link.object], **_properties(link, "subject", "object")
+        )
         for link in graph.relations
     )
     return _ParallelSubgraph([root, *nodes.values()], links)

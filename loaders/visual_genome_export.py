@@ -44,5 +44,11 @@ def _record(image_id: int, graph: SceneGraph, relationship_ids: Iterator[int]) -
         "objects": objects,
         "relationships": relationships,
         "image_keys": graph.image_keys,
-        **present(width=graph.width, height=graph.height, coco_id=dataset_ids(graph).get("coco"), path=graph.path, captions=graph.captions),
+        **present(
+            width=graph.width,
+            height=graph.height,
+            coco_id=dataset_ids(graph).get("coco"),
+            path=graph.path,
+            captions=graph.captions,
+        ),
     }
