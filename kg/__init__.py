@@ -18,7 +18,18 @@ __all__ = [
     "SceneGraph",
     "SceneObject",
     "connect",
+    "to_py2neo",
 ]
+
+
+def to_py2neo(graph: SceneGraph) -> Any:
+    """One graph as a py2neo `Subgraph`. This needs the py2neo extra."""
+    from kgctl.extras import require
+
+    require("py2neo")
+    from kgctl.loaders.py2neo_subgraph import to_subgraph
+
+    return to_subgraph(graph)
 
 
 def __getattr__(name: str) -> Any:

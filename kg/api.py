@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kgctl import extras
 from kgctl.align.options import DEFAULT_IOU, AlignOptions
-from kgctl.errors import InputError
+from kgctl.exporting import EXPORTERS, Export, choose_format
 from kgctl.progress import Progress
 from kgctl.records import SceneGraph
 from kgctl.server.local import USERNAME, LocalServer
@@ -214,17 +214,11 @@ class KnowledgeGraph:
         """Stream a source's graphs, sorted by key."""
         return read_graphs(self.database, source, self.index(source, images))
 
-    def export(self, source: str, path: PathLike, *, format: str = "native", images: Images = None) -> int:
-        """Write a source to a file, and return the number of graphs."""
-        from kgctl.loaders import native
-        from kgctl.loaders.files import replacing
-
-        if format != "native":
-            raise InputError(f"cannot export as {format!r}; the format is native")
+    def export(self, source: str, path: PathLike, *, format: str | None = None, images: Images = None) -> int:
+        """Write a source to a file, by default in the format that its suffix names. Returns the graph count."""
+        exporter = EXPORTERS[choose_format(Path(path), format)]
         entries = self.index(source, images)
-        tracked = self.progress.track(entries, "Exporting", "images", len(entries))
-        with replacing(Path(path)) as stream:
-            native.write(read_graphs(self.database, source, tracked), stream)
+        exporter.save(Export(self, source, entries, Path(path)))
         return len(entries)
 
     def drop(self, source: str) -> int:

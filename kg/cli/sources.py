@@ -7,6 +7,7 @@ import click
 import kgctl
 from kgctl.cli.options import PATH, format_option, images_option
 from kgctl.cli.output import counted, print_rows
+from kgctl.exporting import EXPORTERS, choose_format
 
 
 @click.command()
@@ -45,19 +46,22 @@ def stats(names: tuple[str, ...], format: str) -> None:
     "-o", "--output", type=PATH, required=True, metavar="FILE", help="The file to write; .gz compresses."
 )
 @click.option(
-    "--format", type=click.Choice(["native"], case_sensitive=False), default="native", show_default=True
+    "--format",
+    type=click.Choice(list(EXPORTERS), case_sensitive=False),
+    help="By default the one that FILE's suffix names, else native.",
 )
 @images_option
-def export(name: str, output: Path, format: str, images: list[str] | None) -> None:
+def export(name: str, output: Path, format: str | None, images: list[str] | None) -> None:
     """Write a source to a file.
 
     \b
-    Example:
+    Examples:
       kgctl export merged -o merged.jsonl
+      kgctl export merged -o instances.json --format coco
     """
     with kgctl.connect() as kg:
         count = kg.export(name, output, format=format, images=images)
-    click.echo(f"Wrote {counted(count, 'graph')} to {output}.", err=True)
+    click.echo(f"Wrote {counted(count, 'graph')} to {output} ({choose_format(output, format)}).", err=True)
 
 
 @click.command()
