@@ -18,6 +18,7 @@ __all__ = [
     "SceneGraph",
     "SceneObject",
     "connect",
+    "to_py2neo",
 ]
 
 
@@ -29,6 +30,16 @@ def _draw(graph: SceneGraph) -> str:
 
 # Notebooks look for this method. It is attached here because the records import nothing else of ours.
 SceneGraph._repr_svg_ = _draw  # type: ignore[attr-defined]
+
+
+def to_py2neo(graph: SceneGraph) -> Any:
+    """One graph as a py2neo `Subgraph`. This needs the py2neo extra."""
+    from kgctl.extras import require
+
+    require("py2neo")
+    from kgctl.loaders.py2neo_subgraph import to_subgraph
+
+    return to_subgraph(graph)
 
 
 def __getattr__(name: str) -> Any:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 from kgctl import extras
 from kgctl.align.options import DEFAULT_IOU, AlignOptions
 from kgctl.drawing.limits import MAX_OBJECTS, MAX_RELATIONS, Limits
-from kgctl.errors import InputError
+from kgctl.exporting import EXPORTERS, Export, choose_format
 from kgctl.progress import Progress
 from kgctl.records import SceneGraph
 from kgctl.server.local import USERNAME, LocalServer
@@ -24,10 +24,13 @@ from kgctl.store.sources import Source, read_sources, require_source
 if TYPE_CHECKING:
     from kgctl.align.evaluation import AlignmentScore
     from kgctl.align.job import AlignReport
+    from kgctl.find.search import Hits
     from kgctl.generation.bottom_up import BottomUpReport
     from kgctl.generation.run import GenerateReport
     from kgctl.ingest import IngestReport
     from kgctl.knowledge import KnowledgeReport
+    from kgctl.models.training import Epoch
+    from kgctl.relations.evaluation import SggReport
 
 PathLike = str | os.PathLike[str]
 Images = Iterable[str | int] | None
@@ -156,6 +159,19 @@ class KnowledgeGraph:
 
         return train_bottom_up(self, source, Path(output), **options)
 
+    def train_comptransr(self, source: str, output: PathLike, **options: Any) -> list[Epoch]:
+        """Train the relation model. The options are those of `kgctl.relations.training.train_comptransr`."""
+        extras.require("models")
+        from kgctl.relations.training import train_comptransr
+
+        return train_comptransr(self, source, Path(output), **options)
+
+    def evaluate_sgg(self, predicted: str | None = None, *, truth: str, **options: Any) -> SggReport:
+        """Score scene graphs. The options are those of `kgctl.relations.evaluation.evaluate_sgg`."""
+        from kgctl.relations.evaluation import evaluate_sgg
+
+        return evaluate_sgg(self, predicted, truth=truth, **options)
+
     def query(self, cypher: str, params: Mapping[str, Any] | None = None, *, write: bool = False) -> Rows:
         """Run Cypher and return a list of dicts. Unless `write` is set, the server refuses any change."""
         for source in read_sources(self.database).values():
@@ -165,6 +181,13 @@ class KnowledgeGraph:
         if re.search(r"\bTerm\b", cypher) and recorded(self.database, "conceptnet") == "incomplete":
             self._warn("ConceptNet is incomplete; run `kgctl ingest conceptnet` again")
         return run_query(self.database, cypher, params or {}, write=write)
+
+    def find(self, question: str, source: str | Sequence[str] = (), *, limit: int | None = None) -> Hits:
+        """The images that answer a question such as "person riding animal", in one, some or all sources."""
+        from kgctl.find.search import find
+
+        sources = [self.source(name) for name in _listed(source) or read_sources(self.database)]
+        return find(self.database, question, sources, limit, self.progress)
 
     def source(self, name: str) -> Source:
         """How a source was made, and its state. Warns if it is incomplete or stale."""
@@ -200,17 +223,11 @@ class KnowledgeGraph:
         """Stream a source's graphs, sorted by key."""
         return read_graphs(self.database, source, self.index(source, images))
 
-    def export(self, source: str, path: PathLike, *, format: str = "native", images: Images = None) -> int:
-        """Write a source to a file, and return the number of graphs."""
-        from kgctl.loaders import native
-        from kgctl.loaders.files import replacing
-
-        if format != "native":
-            raise InputError(f"cannot export as {format!r}; the format is native")
+    def export(self, source: str, path: PathLike, *, format: str | None = None, images: Images = None) -> int:
+        """Write a source to a file, by default in the format that its suffix names. Returns the graph count."""
+        exporter = EXPORTERS[choose_format(Path(path), format)]
         entries = self.index(source, images)
-        tracked = self.progress.track(entries, "Exporting", "images", len(entries))
-        with replacing(Path(path)) as stream:
-            native.write(read_graphs(self.database, source, tracked), stream)
+        exporter.save(Export(self, source, entries, Path(path)))
         return len(entries)
 
     def show(

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from kgctl.cli import align, db, demo, generate, ingest, query, seeing, sources
+from kgctl.cli import align, db, demo, find, generate, ingest, query, relations, seeing, sources
 from kgctl.cli.output import printable
 from kgctl.errors import KgctlError
 
@@ -63,6 +63,7 @@ def train() -> None:
 main.add_command(align.align)
 main.add_command(db.db)
 main.add_command(demo.demo)
+main.add_command(find.find)
 main.add_command(generate.generate)
 main.add_command(ingest.ingest)
 main.add_command(query.query)
@@ -73,4 +74,6 @@ main.add_command(sources.export)
 main.add_command(sources.sources)
 main.add_command(sources.stats)
 train.add_command(generate.train_bottom_up)
+train.add_command(relations.train_comptransr)
 evaluate.add_command(align.evaluate_alignment)
+evaluate.add_command(relations.evaluate_sgg)
