@@ -13,7 +13,7 @@ import dgl
 
 from kgctl.errors import InputError
 from kgctl.models.retrieval import metrics
-from kgctl.models.retrieval.dgl_graphs import Kind, read_dgl, to_dgl, write_dgl
+from kgctl.models.retrieval.dgl_graphs import Kind, read_dgl, to_dgl
 from kgctl.models.retrieval.graph_networks import GatedGcn, GraphInputs, PaperGcn
 from kgctl.models.retrieval.joint import discount_hubs
 from kgctl.models.retrieval.losses import MARGIN, TEMPERATURE, contrastive, max_of_hinges
@@ -64,7 +64,7 @@ def test_objects_attributes_and_predicates_become_nodes():
 def test_a_dgl_file_round_trips_and_opens_in_plain_dgl(tmp_path):
     path = tmp_path / "graphs.dgl"
     written = to_dgl(AWKWARD)
-    write_dgl(written, path)
+    written.save(path)
     read = read_dgl(path)
     assert read[1:] == written[1:]
     assert [graph.num_nodes() for graph in dgl.load_graphs(str(path))[0]] == [5, 4, 1, 0]
@@ -72,8 +72,8 @@ def test_a_dgl_file_round_trips_and_opens_in_plain_dgl(tmp_path):
 
 
 def test_bad_dgl_paths_are_one_line_errors(tmp_path):
-    with pytest.raises(InputError, match="cannot write"):
-        write_dgl(to_dgl(AWKWARD), tmp_path / "absent" / "graphs.dgl")
+    with pytest.raises(InputError, match="no folder"):
+        to_dgl(AWKWARD).save(tmp_path / "absent" / "graphs.dgl")
     (tmp_path / "notes.txt").write_text("These are not graphs, whatever else they may be.")
     for name in ("notes.txt", "absent.dgl"):
         with pytest.raises(InputError, match="not a DGL file"):

@@ -24,6 +24,7 @@ class Split(NamedTuple):
     def evaluate(self, retriever: Retriever) -> Recalls:
         return self.score(retriever.embed_graphs(self.graphs), retriever.embed_texts(self.captions))
 
-    @property
-    def image_keys(self) -> set[str]:
-        return {key for graph in self.graphs for key in graph.image_keys}
+    def count_among(self, keys: frozenset[str]) -> int:
+        """How many of the photographs go by one of `keys`."""
+        pairs = zip(self.graphs, self.graph_owners, strict=True)
+        return len({owner for graph, owner in pairs if not keys.isdisjoint(graph.image_keys)})

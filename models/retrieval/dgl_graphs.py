@@ -1,8 +1,11 @@
 """Scene graphs as DGL graphs in which objects, attributes and predicates are all nodes."""
 
+import shutil
 from collections.abc import Iterable
 from enum import IntEnum
+from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import dgl
@@ -11,6 +14,7 @@ import numpy as np
 import torch
 
 from kgctl.errors import InputError
+from kgctl.loaders.files import replacing
 from kgctl.models.retrieval.layout import unit_boxes
 from kgctl.records import SceneGraph, normalise
 
@@ -37,6 +41,19 @@ class DglGraphs(NamedTuple):
     images: list[str]
     captions: list[list[str]]
 
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a `dgl.save_graphs` file. Its labels hold only tensors, so text goes as bytes of JSON."""
+        if Path(path).suffix.lower() == ".gz":
+            raise InputError(f"{path}: DGL cannot read a gzipped file; choose another name")
+        header = msgspec.json.encode(_Header(FORMAT_VERSION, self.words, self.images, self.captions))
+        labels = {"kgctl": torch.frombuffer(bytearray(header), dtype=torch.uint8)}
+        # DGL writes only to a file name, and reports a bad one with a C++ stack trace.
+        with replacing(Path(path)) as stream, TemporaryDirectory() as folder:
+            draft = Path(folder, "graphs")
+            dgl.save_graphs(str(draft), self.graphs, labels)
+            with draft.open("rb") as content:
+                shutil.copyfileobj(content, stream)
+
 
 class _Header(msgspec.Struct):
     version: int
@@ -55,22 +72,7 @@ def to_dgl(graphs: Iterable[SceneGraph]) -> DglGraphs:
     return DglGraphs(converted, [*positions], images, captions)
 
 
-def write_dgl(exported: DglGraphs, path: Path) -> None:
-    """Replace `path` atomically. DGL's labels hold only tensors, so the text travels as bytes of JSON."""
-    header = msgspec.json.encode(_Header(FORMAT_VERSION, *exported[1:]))
-    labels = {"kgctl": torch.frombuffer(bytearray(header), dtype=torch.uint8)}
-    unfinished = path.with_name(f".{path.name}.partial")
-    try:
-        unfinished.touch()  # DGL's own error would be a C++ stack trace
-        dgl.save_graphs(str(unfinished), exported.graphs, labels)
-        unfinished.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
-    finally:
-        unfinished.unlink(missing_ok=True)
-
-
-def read_dgl(path: str | Path) -> DglGraphs:
+def read_dgl(path: str | PathLike[str]) -> DglGraphs:
     """Read what `kgctl export --format dgl` wrote."""
     try:
         graphs, labels = dgl.load_graphs(str(path))

@@ -12,7 +12,7 @@ _SCORES_AT_ONCE = 2**24
 
 
 class Recalls(NamedTuple):
-    """In percent. `caption_*` ranks the captions for each image, and `image_*` the images for each caption."""
+    """In percent. `caption_*` ranks captions for each image, and `image_*` images for each caption."""
 
     caption_r1: float
     caption_r5: float

@@ -5,6 +5,7 @@ from typing import Protocol
 
 from torch import Tensor
 
+from kgctl.models.retrieval.text_cache import CachedText
 from kgctl.records import SceneGraph
 
 
@@ -13,6 +14,10 @@ class Retriever(Protocol):
 
     fingerprint: str
     """Differs between any two retrievers whose vectors differ."""
+    slot: str
+    """`words` or `model`: a source keeps one set of vectors in each."""
+    training_images: frozenset[str]
+    text: CachedText
 
     def embed_graphs(self, graphs: Sequence[SceneGraph]) -> Tensor: ...
 

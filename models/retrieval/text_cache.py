@@ -1,10 +1,10 @@
 """Sentence embeddings, kept on disk so that each text meets the frozen encoder once."""
 
+import functools
 import hashlib
 import sqlite3
 from collections.abc import Sequence
 from contextlib import closing
-from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,7 +23,7 @@ _TEXTS_PER_COMMIT = 2048
 
 
 class CachedText:
-    """A `TextEncoder` that is not even loaded while every text is in `folder`'s cache."""
+    """A `TextEncoder` that is not even loaded while every text is in `folder`."""
 
     def __init__(self, folder: Path, name: str = TEXT_MODEL) -> None:
         self.name = name
@@ -54,15 +54,16 @@ class CachedText:
         for start in range(0, len(missing), _TEXTS_PER_COMMIT):
             part = missing[start : start + _TEXTS_PER_COMMIT]
             vectors.update(
-                zip(part, (row.tobytes() for row in self._encoder.encode(part).numpy()), strict=True)
+                zip(part, (row.tobytes() for row in _encoder(self.name).encode(part).numpy()), strict=True)
             )
             with cache:
                 rows = [(keys[text], vectors[text]) for text in part]
                 cache.executemany("INSERT OR IGNORE INTO embeddings VALUES (?, ?)", rows)
         return vectors
 
-    @cached_property
-    def _encoder(self) -> "TextEncoder":
-        from kgctl.models.text import TextEncoder  # importing transformers takes seconds
 
-        return TextEncoder(self.name)
+@functools.cache
+def _encoder(name: str) -> "TextEncoder":
+    from kgctl.models.text import TextEncoder  # importing transformers takes seconds
+
+    return TextEncoder(name)

@@ -28,6 +28,8 @@ Inputs = Callable[[Sequence[int]], Any]
 class TrainedRetriever:
     """`banks` holds embedded training `images` and `captions` for the hub correction, or nothing."""
 
+    slot = "model"
+
     def __init__(
         self,
         config: Config,
@@ -40,7 +42,7 @@ class TrainedRetriever:
         self.training_images = frozenset(training_images)
         self._model = model.eval()
         self._banks = banks
-        self._text = text
+        self.text = text
         self._tensors = model.state_dict() | {f"bank.{side}": bank for side, bank in banks.items()}
         self.fingerprint = hashlib.sha256(msgspec.json.encode(config) + save(self._tensors)).hexdigest()
 
@@ -66,12 +68,12 @@ class TrainedRetriever:
 
     @torch.no_grad()
     def embed_texts(self, texts: Sequence[str]) -> Tensor:
-        vectors = self._model.captions(self._text.encode(texts))
+        vectors = self._model.captions(self.text.encode(texts))
         return discount_hubs(vectors, self._banks["images"].float(), "caption") if self._banks else vectors
 
     @cached_property
     def _prepare(self) -> Callable[[Sequence[SceneGraph]], Inputs]:
-        return preparer(self.config.cnn, self._text)
+        return preparer(self.config.cnn, self.text)
 
 
 def preparer(cnn: str | None, text: CachedText) -> Callable[[Sequence[SceneGraph]], Inputs]:

@@ -37,8 +37,10 @@ class Trainer:
     def __init__(self, train: Split, val: Split | None, text: CachedText, cnn: str | None = None) -> None:
         if len(set(train.graph_owners)) < 2:
             raise InputError("retrieval needs at least two captioned images to train on")
-        self._train, self._val, self._text, self._cnn = train, val, text, cnn
-        self._inputs = preparer(cnn, text)(train.graphs + (val.graphs if val else []))
+        self.train, self.val, self._text, self._cnn = train, val, text, cnn
+        graphs = train.graphs + (val.graphs if val else [])
+        self.image_keys = frozenset(key for graph in graphs for key in graph.image_keys)
+        self._inputs = preparer(cnn, text)(graphs)
         self._captions = text.encode(train.captions)
         self._val_captions = text.encode(val.captions if val else [])
         self._captions_of = defaultdict(list)
@@ -48,8 +50,12 @@ class Trainer:
     def run(
         self, recipe: Recipe, seed: int, epochs: int | None = None, state_path: Path | None = None
     ) -> tuple[TrainedRetriever, list[Epoch]]:
+        if recipe not in _PLANS:
+            raise InputError(f"there is no recipe {recipe!r}; choose from {', '.join(_PLANS)}")
+        if epochs is not None and epochs < 1:
+            raise InputError("there must be at least one epoch")
         plan = _PLANS[recipe]
-        count = len(self._train.graphs)
+        count = len(self.train.graphs)
         cnn_width = self._inputs([0]).shape[1] if self._cnn else 0
         config = Config(recipe, self._text.name, self._captions.shape[1], self._cnn, cnn_width)
         batch_size = min(plan.batch_size, max(_SMALLEST_BATCH, count // _FEWEST_STEPS))
@@ -58,9 +64,9 @@ class Trainer:
             range(count),
             lambda model, positions: plan.loss(*self._scores(model, positions)),
             Schedule(epochs or plan.epochs, batch_size, plan.learning_rate, weight_decay=0.05, seed=seed),
-            validate=self._validate if self._val else None,
+            validate=self._validate if self.val else None,
             state_path=state_path,
-            identity=[config, self._train, self._val] if state_path else None,
+            identity=[config, self.train, self.val] if state_path else None,
             device=torch.device("cpu"),  # DGL's wheels have no other
         )
         banks = self._banks(model)
@@ -70,29 +76,28 @@ class Trainer:
                 "have one embedding; check that they differ"
             )
         kept = {side: bank.half() for side, bank in banks.items() if recipe == "default"}
-        seen = self._train.image_keys | (self._val.image_keys if self._val else set())
-        return TrainedRetriever(config, model, kept, seen, self._text), history
+        return TrainedRetriever(config, model, kept, self.image_keys, self._text), history
 
     def _scores(self, model: JointEmbedding, positions: list[int]) -> tuple[Tensor, Tensor]:
         """The scores of some images with all their captions, and which of those pairs are true."""
-        owners = [self._train.graph_owners[position] for position in positions]
+        owners = [self.train.graph_owners[position] for position in positions]
         rows = [row for owner in dict.fromkeys(owners) for row in self._captions_of[owner]]
-        caption_owners = torch.tensor([self._train.caption_owners[row] for row in rows])
+        caption_owners = torch.tensor([self.train.caption_owners[row] for row in rows])
         scores = model.images(self._inputs(positions)) @ model.captions(self._captions[rows]).T
         return scores, torch.tensor(owners)[:, None] == caption_owners
 
     def _validate(self, model: JointEmbedding) -> float:
-        assert self._val
-        first = len(self._train.graphs)
-        images = embed_all(model, self._inputs, range(first, first + len(self._val.graphs)))
-        return self._val.score(images, model.captions(self._val_captions)).rsum
+        assert self.val
+        first = len(self.train.graphs)
+        images = embed_all(model, self._inputs, range(first, first + len(self.val.graphs)))
+        return self.val.score(images, model.captions(self._val_captions)).rsum
 
     @torch.no_grad()
     def _banks(self, model: JointEmbedding) -> dict[str, Tensor]:
         """Embeddings of a sample of the training set, which is the same for every seed."""
         images, captions = (
             torch.randperm(count, generator=torch.Generator().manual_seed(0))[:_BANK_SIZE].tolist()
-            for count in (len(self._train.graphs), len(self._captions))
+            for count in (len(self.train.graphs), len(self._captions))
         )
         return {
             "images": embed_all(model, self._inputs, images),

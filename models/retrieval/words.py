@@ -31,12 +31,15 @@ class Phrases(NamedTuple):
 class WordsRetriever:
     """Sums three embeddings: the objects as one list, the objects one by one, and the triples."""
 
+    slot = "words"
+    training_images = frozenset[str]()
+
     def __init__(self, text: CachedText) -> None:
-        self._text = text
+        self.text = text
         self.fingerprint = f"words {_RECIPE_VERSION} {text.name}"
 
     def embed_texts(self, texts: Sequence[str]) -> Tensor:
-        return self._text.encode(texts)
+        return self.text.encode(texts)
 
     def embed_graphs(self, graphs: Sequence[SceneGraph]) -> Tensor:
         said = [phrases(graph) for graph in graphs]
@@ -47,7 +50,7 @@ class WordsRetriever:
             + self._mix([triples for _, triples in said]) * _TRIPLES_WEIGHT
         )
         # What all short phrases have in common would otherwise favour the vaguest captions.
-        generic = normalize(self._text.encode(_GENERIC_PHRASES).mean(0), dim=0)
+        generic = normalize(self.text.encode(_GENERIC_PHRASES).mean(0), dim=0)
         return normalize(vectors - _GENERIC_SHARE_REMOVED * torch.outer(vectors @ generic, generic))
 
     def _mix(self, bags: list[dict[str, float]]) -> Tensor:
@@ -57,7 +60,7 @@ class WordsRetriever:
         sizes = torch.tensor([len(bag) for bag in bags], dtype=torch.long)
         sums = embedding_bag(
             torch.tensor([row[text] for text in texts], dtype=torch.long),
-            self._text.encode([*row]),
+            self.text.encode([*row]),
             sizes.cumsum(0) - sizes,
             mode="sum",
             per_sample_weights=torch.tensor([weight for bag in bags for weight in bag.values()]).sqrt(),
