@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from kgctl.align.options import DEFAULT_IOU, AlignOptions
 from kgctl.errors import InputError
+from kgctl.extras import require
 from kgctl.progress import Progress
 from kgctl.records import SceneGraph
 from kgctl.server.local import USERNAME, LocalServer
@@ -24,6 +25,10 @@ if TYPE_CHECKING:
     from kgctl.align.job import AlignReport
     from kgctl.ingest import IngestReport
     from kgctl.knowledge import KnowledgeReport
+    from kgctl.models.retrieval.dgl_graphs import DglGraphs
+    from kgctl.retrieval.evaluation import RetrievalScore
+    from kgctl.retrieval.search import CaptionHit, ImageHit
+    from kgctl.retrieval.training import RetrievalReport
 
 PathLike = str | os.PathLike[str]
 Images = Iterable[str | int] | None
@@ -185,8 +190,12 @@ class KnowledgeGraph:
         from kgctl.loaders import native
         from kgctl.loaders.files import replacing
 
+        if format == "dgl":
+            exported = self.dgl_graphs(source, images)
+            exported.save(path)
+            return len(exported.graphs)
         if format != "native":
-            raise InputError(f"cannot export as {format!r}; the format is native")
+            raise InputError(f"cannot export as {format!r}; the formats are native and dgl")
         entries = self.index(source, images)
         tracked = self.progress.track(entries, "Exporting", "images", len(entries))
         with replacing(Path(path)) as stream:
@@ -195,9 +204,57 @@ class KnowledgeGraph:
 
     def drop(self, source: str) -> int:
         """Delete a source and return the number of its graphs. Alignments built on it stay, as stale."""
+        from kgctl.retrieval.vectors import drop_vectors
         from kgctl.store.dropping import drop_source
 
-        return drop_source(self.database, require_source(self.database, source), self.progress)
+        count = drop_source(self.database, require_source(self.database, source), self.progress)
+        drop_vectors(self.database, source)
+        return count
+
+    def dgl_graphs(self, source: str, images: Images = None) -> DglGraphs:
+        """A source as DGL graphs, with objects, attributes and predicates as nodes."""
+        require("dgl")
+        from kgctl.retrieval.splits import read_dgl_graphs
+
+        return read_dgl_graphs(self, source, images)
+
+    def search(
+        self, text: str, source: str | None = None, *, limit: int = 10, model: PathLike | None = None
+    ) -> list[ImageHit]:
+        """The images whose graphs best fit `text`, by their own words or by a trained `model`."""
+        from kgctl.retrieval.search import search_images
+
+        return search_images(self, text, source, limit, model)
+
+    def search_captions(
+        self, image: str | int, source: str | None = None, *, limit: int = 10, model: PathLike | None = None
+    ) -> list[CaptionHit]:
+        """The stored captions that best fit the graph of `image`."""
+        from kgctl.retrieval.search import search_captions
+
+        return search_captions(self, str(image), source, limit, model)
+
+    def search_parameters(
+        self, text: str, source: str | None = None, *, model: PathLike | None = None
+    ) -> dict[str, Any]:
+        """Bring a source's vector index up to date; return its name and `text` as `index` and `vector`."""
+        from kgctl.retrieval.search import search_parameters
+
+        return search_parameters(self, text, source, model)
+
+    def train_retrieval(self, source: str, output: PathLike, **options: Any) -> RetrievalReport:
+        """Train on a source's captioned images. See `kgctl.retrieval.training.train` for the options."""
+        require("dgl")
+        from kgctl.retrieval.training import train
+
+        return train(self, source, Path(output), **options)
+
+    def evaluate_retrieval(self, sources: Sequence[str], **options: Any) -> list[RetrievalScore]:
+        """Recall in both directions. See `kgctl.retrieval.evaluation.evaluate` for the options."""
+        require("models")
+        from kgctl.retrieval.evaluation import evaluate
+
+        return evaluate(self, _listed(sources), **options)
 
     def _warn(self, message: str | None) -> None:
         if message and message not in self._warned:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from kgctl.cli import align, db, demo, ingest, query, sources
+from kgctl.cli import align, db, demo, ingest, query, retrieval, sources
 from kgctl.cli.output import printable
 from kgctl.errors import KgctlError
 
@@ -40,6 +40,16 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe would get the local code page
 
 
+@main.group()
+def train() -> None:
+    """Train a model on stored graphs.
+
+    \b
+    Example:
+      kgctl train retrieval --source merged -o retrieval.safetensors
+    """
+
+
 @main.group("eval")
 def evaluate() -> None:
     """Score stored results.
@@ -55,8 +65,11 @@ main.add_command(db.db)
 main.add_command(demo.demo)
 main.add_command(ingest.ingest)
 main.add_command(query.query)
+main.add_command(retrieval.search)
 main.add_command(sources.drop)
 main.add_command(sources.export)
 main.add_command(sources.sources)
 main.add_command(sources.stats)
 evaluate.add_command(align.evaluate_alignment)
+evaluate.add_command(retrieval.evaluate_retrieval)
+train.add_command(retrieval.train_retrieval)

@@ -45,7 +45,7 @@ def stats(names: tuple[str, ...], format: str) -> None:
     "-o", "--output", type=PATH, required=True, metavar="FILE", help="The file to write; .gz compresses."
 )
 @click.option(
-    "--format", type=click.Choice(["native"], case_sensitive=False), default="native", show_default=True
+    "--format", type=click.Choice(["native", "dgl"], case_sensitive=False), default="native", show_default=True
 )
 @images_option
 def export(name: str, output: Path, format: str, images: list[str] | None) -> None:
