@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from kgctl.cli import align, db, demo, ingest, query, retrieval, sources
+from kgctl.cli import align, db, demo, generate, ingest, query, retrieval, sources
 from kgctl.cli.output import printable
 from kgctl.errors import KgctlError
 
@@ -40,16 +40,6 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe would get the local code page
 
 
-@main.group()
-def train() -> None:
-    """Train a model on stored graphs.
-
-    \b
-    Example:
-      kgctl train retrieval --source merged -o retrieval.safetensors
-    """
-
-
 @main.group("eval")
 def evaluate() -> None:
     """Score stored results.
@@ -60,9 +50,20 @@ def evaluate() -> None:
     """
 
 
+@main.group()
+def train() -> None:
+    """Train a model on a stored source.
+
+    \b
+    Example:
+      kgctl train bottom-up --source vg
+    """
+
+
 main.add_command(align.align)
 main.add_command(db.db)
 main.add_command(demo.demo)
+main.add_command(generate.generate)
 main.add_command(ingest.ingest)
 main.add_command(query.query)
 main.add_command(retrieval.search)
@@ -70,6 +71,7 @@ main.add_command(sources.drop)
 main.add_command(sources.export)
 main.add_command(sources.sources)
 main.add_command(sources.stats)
+train.add_command(generate.train_bottom_up)
 evaluate.add_command(align.evaluate_alignment)
 evaluate.add_command(retrieval.evaluate_retrieval)
 train.add_command(retrieval.train_retrieval)
