@@ -48,11 +48,16 @@ def _streamed(module: str) -> Callable[[Export], None]:
     return save
 
 
+def _save_dgl(export: Export) -> None:
+    export.kg.dgl_graphs(export.source, [entry.key for entry in export.entries]).save(export.path)
+
+
 EXPORTERS = {
     "native": Exporter(_streamed("native"), ".jsonl"),
     "vg": Exporter(_streamed("visual_genome_export")),
     "coco": Exporter(_streamed("coco_export")),
     "graphml": Exporter(_streamed("graphml"), ".graphml"),
+    "dgl": Exporter(_save_dgl),
 }
 
 

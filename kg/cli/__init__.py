@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from kgctl.cli import align, db, demo, find, generate, ingest, query, relations, seeing, sources
+from kgctl.cli import align, db, demo, find, generate, ingest, query, relations, retrieval, seeing, sources
 from kgctl.cli.output import printable
 from kgctl.errors import KgctlError
 
@@ -69,6 +69,7 @@ main.add_command(ingest.ingest)
 main.add_command(query.query)
 main.add_command(seeing.browse)
 main.add_command(seeing.show)
+main.add_command(retrieval.search)
 main.add_command(sources.drop)
 main.add_command(sources.export)
 main.add_command(sources.sources)
@@ -77,3 +78,5 @@ train.add_command(generate.train_bottom_up)
 train.add_command(relations.train_comptransr)
 evaluate.add_command(align.evaluate_alignment)
 evaluate.add_command(relations.evaluate_sgg)
+evaluate.add_command(retrieval.evaluate_retrieval)
+train.add_command(retrieval.train_retrieval)
