@@ -1,6 +1,7 @@
 """`kgctl show` and `kgctl browse`."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 import click
@@ -10,9 +11,21 @@ from kgctl.cli.options import PATH
 from kgctl.drawing.limits import MAX_OBJECTS, MAX_RELATIONS
 
 
+def _drawable(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+    if path is not None:
+        from kgctl.drawing.output import check_output
+
+        check_output(path)
+    return path
+
+
+output_option = partial(click.option, "-o", "--output", type=PATH, metavar="FILE", callback=_drawable)
+gallery_option = output_option(help="Also draw the first images as a gallery: .html, .png or .svg.")
+
+
 @click.command()
 @click.argument("image")
-@click.option("-o", "--output", type=PATH, required=True, metavar="FILE", help="An .html, .png or .svg file.")
+@output_option(required=True, help="An .html, .png or .svg file.")
 @click.option(
     "--source",
     "sources",

@@ -18,7 +18,7 @@ CARD_WIDTH = 340
 PICTURE_HEIGHT = 255
 COLUMNS = 4
 GAP = 24
-CARD_LIMITS = Limits(objects=10, relations=6)
+CARD_LIMITS = Limits(objects=10, relations=10)
 HEADING = Font(22, bold=True)
 CAPTION = Font(12, italic=True)
 
@@ -30,19 +30,23 @@ class Card(NamedTuple):
     note: str = ""
 
 
-def write_gallery(cards: Iterable[Card], path: str | os.PathLike[str], title: str) -> None:
-    """Write cards, in their order, to an `.html`, `.png` or `.svg` file."""
-    drawn = map(_draw_card, cards)
+def write_gallery(cards: Iterable[Card], path: str | os.PathLike[str], title: str) -> int:
+    """Write cards to an `.html`, `.png` or `.svg` file, and return how many have no photograph."""
+    drawn, missing = [], 0
+    for card in cards:
+        picture = Picture([card.graph], CARD_WIDTH, PICTURE_HEIGHT)
+        drawn.append(_draw_card(card, picture))
+        missing += bool(picture.missing)
     write_drawing(
         Path(path),
-        page=lambda: fill_template("gallery.html", title=title, cards=list(drawn)),
-        figure=lambda: _sheet(list(drawn), title),
+        page=lambda: fill_template("gallery.html", title=title, cards=drawn),
+        figure=lambda: _sheet(drawn, title),
     )
+    return missing
 
 
-def _draw_card(card: Card) -> Piece:
+def _draw_card(card: Card, picture: Picture) -> Piece:
     [panel] = make_panels([("", card.graph)], CARD_LIMITS)
-    picture = Picture([card.graph], CARD_WIDTH, PICTURE_HEIGHT)
     parts = [picture.draw(picture.boxes(panel))]
     for caption in card.graph.captions[:1]:
         parts.append(Piece(CAPTION.write(CAPTION.fit(caption, CARD_WIDTH), 0, 6, MUTED), CARD_WIDTH, 12))

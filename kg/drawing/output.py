@@ -17,7 +17,6 @@ LONGEST_PNG_SIDE = 8000
 
 
 def check_output(path: Path) -> None:
-    """Refuse a bad name before any slow work."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"{path}: the name must end in .html, .png or .svg")
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from kgctl.drawing import figure, page
 from kgctl.drawing.limits import Limits
-from kgctl.drawing.output import check_output, write_drawing
+from kgctl.drawing.output import write_drawing
 from kgctl.drawing.panels import make_panels
 from kgctl.drawing.picture import Picture
 from kgctl.loaders.photo_folder import PhotoFolder
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 def show(
     kg: "KnowledgeGraph", image: str, path: Path, sources: Sequence[str], photos: Path | None, limits: Limits
 ) -> None:
-    check_output(path)
     found = graphs_of_image(kg.database, image, sources)
     names = [kg.source(source).name for source, _ in found]  # warns of those that are stale
     graphs = [graph for source, key in found for graph in read_batch(kg.database, source, [key])]
