@@ -25,7 +25,7 @@ from kgctl.store.sources import Source, read_sources, require_source
 if TYPE_CHECKING:
     from kgctl.align.evaluation import AlignmentScore
     from kgctl.align.job import AlignReport
-    from kgctl.find.search import Hits
+    from kgctl.find.search import Hit, Hits
     from kgctl.generation.bottom_up import BottomUpReport
     from kgctl.generation.run import GenerateReport
     from kgctl.ingest import IngestReport
@@ -250,6 +250,12 @@ class KnowledgeGraph:
 
         limits = Limits(max_objects, max_relations)
         show(self, str(image), Path(path), _listed(source), Path(photos) if photos else None, limits)
+
+    def gallery(self, hits: Sequence[Hit | ImageHit], path: PathLike, title: str = "Results") -> None:
+        """Draw what matched in the first hits of `find` or `search`, as `.html`, `.png` or `.svg`."""
+        from kgctl.drawing.results import draw_hits
+
+        draw_hits(self, hits, Path(path), title)
 
     def drop(self, source: str) -> int:
         """Delete a source and return the number of its graphs. Alignments built on it stay, as stale."""

@@ -1,10 +1,13 @@
 """`kgctl find`."""
 
+from pathlib import Path
+
 import click
 
 import kgctl
 from kgctl.cli.options import format_option
 from kgctl.cli.output import counted, print_rows, printable
+from kgctl.cli.seeing import gallery_option
 
 COLUMNS = ("image", "source", "path", "matches")
 TABLE_MATCHES = 3
@@ -18,8 +21,14 @@ TABLE_MATCHES = 3
 @click.option("--limit", type=click.IntRange(min=1), metavar="N", help="Only the first N images, by key.")
 @click.option("--cypher", is_flag=True, help="Print the query that ran, in place of its rows.")
 @format_option
+@gallery_option
 def find(
-    words: tuple[str, ...], sources: tuple[str, ...], limit: int | None, cypher: bool, format: str
+    words: tuple[str, ...],
+    sources: tuple[str, ...],
+    limit: int | None,
+    cypher: bool,
+    format: str,
+    output: Path | None,
 ) -> None:
     """Find images by meaning. Labels widen down WordNet, and predicates match across inflection.
 
@@ -32,6 +41,8 @@ def find(
     """
     with kgctl.connect() as kg:
         hits = kg.find(" ".join(words), sources, limit=limit)
+        if output:
+            kg.gallery(hits, output, " ".join(words))
     if cypher:
         click.echo(f"{hits.cypher};")
     elif format != "table":

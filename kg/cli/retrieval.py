@@ -9,6 +9,7 @@ import click
 import kgctl
 from kgctl.cli.options import PATH, format_option, images_option, read_images
 from kgctl.cli.output import counted, print_rows
+from kgctl.cli.seeing import gallery_option
 
 model_option = click.option(
     "--model", type=PATH, metavar="FILE", help="A trained checkpoint. Without it, each graph's own words."
@@ -50,6 +51,7 @@ def training_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--limit", default=10, show_default=True, help="How many rows to list.")
 @click.option("--cypher", metavar="QUERY", help="Run this query instead, with $index and $vector filled in.")
 @format_option
+@gallery_option
 def search(
     words: tuple[str, ...],
     image: str | None,
@@ -58,6 +60,7 @@ def search(
     limit: int,
     cypher: str | None,
     format: str,
+    output: Path | None,
 ) -> None:
     """List the images whose graphs fit a sentence, with their matching triples.
 
@@ -70,6 +73,8 @@ def search(
     """
     if bool(words) == (image is not None) or (cypher and not words):
         raise click.UsageError("give either a text, with or without --cypher, or --image")
+    if output and (cypher or image is not None):
+        raise click.UsageError("-o draws the images found for a text, without --cypher or --image")
     text = " ".join(words)
     with kgctl.connect() as kg:
         if cypher:
@@ -78,7 +83,10 @@ def search(
         if image is not None:
             rows = [hit._asdict() for hit in kg.search_captions(image, source, limit=limit, model=model)]
         else:
-            rows = [hit._asdict() for hit in kg.search(text, source, limit=limit, model=model)]
+            hits = kg.search(text, source, limit=limit, model=model)
+            if output:
+                kg.gallery(hits, output, text)
+            rows = [hit._asdict() for hit in hits]
             if format == "table":
                 rows = [
                     row | {"matches": "; ".join(row["matches"]), "path": row["path"] or ""} for row in rows
