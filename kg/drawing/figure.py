@@ -1,13 +1,14 @@
 """A still figure: the photograph and the integrated graph, above the graphs that went into it."""
 
 from collections.abc import Sequence
+from itertools import islice
 
 from kgctl.drawing.diagram import Diagram
 from kgctl.drawing.limits import Limits
 from kgctl.drawing.panels import Panel, make_panels, reason
 from kgctl.drawing.picture import Picture
 from kgctl.drawing.svg import MUTED, Font, Piece, beside, document, element, in_rows, stacked
-from kgctl.records import SceneGraph, normalise
+from kgctl.records import SceneGraph
 
 TITLE = Font(16, bold=True)
 SUBTITLE = Font(12)
@@ -18,27 +19,31 @@ PICTURE_SIZE = (520, 460)
 LEAD_WIDTH = 560
 NARROWEST_CARD = 300
 GAP = 24
+ZOOMS = (1.6, 1.4, 1.2)
+LEAD_SHARE = 0.7
 
 
 def draw_figure(panels: Sequence[Panel], picture: Picture) -> Piece:
-    lead, *others = diagrams = [Diagram(panel) for panel in panels]
-    photo = headed(
-        panels[0].graph.image, "", picture.draw(picture.boxes(panels[0])), max(picture.width, NARROWEST_CARD)
-    )
+    diagrams = [Diagram(panel) for panel in panels]
+    boxed = picture.draw(picture.boxes(panels[0]))
+    photo = headed(panels[0].graph.image, "", boxed, max(picture.width, NARROWEST_CARD))
     widths = [max(diagram.least_width, NARROWEST_CARD) for diagram in diagrams]
-    width = max(photo.width + GAP + max(lead.least_width, LEAD_WIDTH), *widths)
+    width = max(photo.width + GAP + max(widths[0], LEAD_WIDTH), *widths)
 
-    def card(side: int, card_width: float) -> Piece:
+    def card(side: int, card_width: float, zoom: float = 1.0) -> Piece:
         panel = panels[side]
-        title = f"{panel.source} (integrated)" if panel.is_integrated and others else panel.source
-        return headed(title, panel.summary, diagrams[side].draw(card_width), card_width)
+        title = f"{panel.source} (integrated)" if panel.is_integrated else panel.source
+        return headed(title, panel.summary, diagrams[side].draw(card_width / zoom).scaled(zoom), card_width)
 
+    # A sparse graph grows into the room beside the photograph.
     lead_width = width - photo.width - GAP
-    first = card(0, lead_width)
-    room = abs(photo.height - first.height) - GAP
-    top = [photo, first]
-    shorter = int(first.height < photo.height)
+    enlarged = (card(0, lead_width, zoom) for zoom in ZOOMS if diagrams[0].least_width * zoom <= lead_width)
+    lead = next((piece for piece in enlarged if piece.height <= photo.height * LEAD_SHARE), None)
+    top = [photo, lead or card(0, lead_width)]
+    shorter = int(top[1].height < photo.height)
+    room = abs(photo.height - top[1].height) - GAP
     top[shorter] = stacked([top[shorter], *_merges(panels[0], top[shorter].width, room)], GAP)
+
     rows = [beside(top, GAP)]
     for row in in_rows(widths[1:], width, GAP):
         # Spare width goes mostly to the tallest cards, which it shortens.
@@ -63,24 +68,24 @@ def headed(title: str, subtitle: str, body: Piece, width: float) -> Piece:
 
 
 def _merges(panel: Panel, width: float, height: float) -> list[Piece]:
-    """As many of the reasons for merging unlike labels as fit into the room that is left, if any."""
-    reasons = [
-        (item, origin)
-        for item in panel.drawn.objects
-        for origin in item.merged_from
-        if normalise(origin.label) != normalise(item.label)
-    ]
+    """As many merges as fit into the room that is left. Those of objects with several labels come first."""
+    links: dict[tuple[str, str, float], dict[str, None]] = {}
+    for item in sorted(panel.drawn.objects, key=lambda item: not item.other_labels):
+        for origin in item.merged_from if len(item.merged_from) > 1 else ():
+            # Two objects that were joined to each other record the same link.
+            links.setdefault((item.id, reason(origin), origin.iou), {})[origin.label] = None
+    fitting = max(int((height - HEADER_HEIGHT) // LINE_HEIGHT), 0)
     lines = []
-    for item, origin in reasons[: max(int((height - HEADER_HEIGHT) // LINE_HEIGHT), 0)]:
+    for (id_, why, iou), labels in islice(links.items(), fitting):
         line = element(
             "g",
-            NAMES.write(NAMES.fit(f"{item.label} = {origin.label}", 150), 0, 7, panel.colours[item.id]),
-            SUBTITLE.write(f"IoU {origin.iou:.2f}", 158, 7),
-            SUBTITLE.write(SUBTITLE.fit(reason(origin), width - 218), 218, 7, MUTED),
+            NAMES.write(NAMES.fit(" = ".join(labels), 130), 0, 7, panel.colours[id_]),
+            SUBTITLE.write(f"IoU {iou:.2f}", 138, 7),
+            SUBTITLE.write(SUBTITLE.fit(why, width - 196), 196, 7, MUTED),
         )
         lines.append(Piece(line, width, LINE_HEIGHT))
-    count = f"{len(lines)} of {len(reasons)}" if len(lines) < len(reasons) else ""
-    return [headed("Why unlike labels merged", count, stacked(lines, 0), width)] if lines else []
+    count = f"{len(lines)} of {len(links)}" if len(lines) < len(links) else ""
+    return [headed("Why objects merged", count, stacked(lines, 0), width)] if lines else []
 
 
 def graph_svg(graph: SceneGraph) -> str:

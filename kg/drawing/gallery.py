@@ -11,7 +11,7 @@ from kgctl.drawing.limits import Limits
 from kgctl.drawing.output import fill_template, write_drawing
 from kgctl.drawing.panels import make_panels
 from kgctl.drawing.picture import Picture
-from kgctl.drawing.svg import MUTED, Font, Piece, element, flowed, stacked
+from kgctl.drawing.svg import MUTED, Font, Piece, flowed, stacked
 from kgctl.records import SceneGraph
 
 CARD_WIDTH = 340
@@ -51,9 +51,7 @@ def _draw_card(card: Card, picture: Picture) -> Piece:
     for caption in card.graph.captions[:1]:
         parts.append(Piece(CAPTION.write(CAPTION.fit(caption, CARD_WIDTH), 0, 6, MUTED), CARD_WIDTH, 12))
     diagram = Diagram(panel).draw(CARD_WIDTH)
-    scale = CARD_WIDTH / max(diagram.width, CARD_WIDTH)
-    shrunk = element("g", diagram.element, transform=f"scale({scale:.3f})")
-    parts.append(Piece(shrunk, CARD_WIDTH, diagram.height * scale))
+    parts.append(diagram.scaled(CARD_WIDTH / max(diagram.width, CARD_WIDTH)))
     return headed(card.graph.image, card.note, stacked(parts, 10), CARD_WIDTH)
 
 

@@ -27,6 +27,10 @@ class Piece(NamedTuple):
     def at(self, x: float, y: float) -> Element:
         return element("g", self.element, transform=f"translate({x:.1f} {y:.1f})")
 
+    def scaled(self, factor: float) -> "Piece":
+        group = element("g", self.element, transform=f"scale({factor:.3f})")
+        return Piece(group, self.width * factor, self.height * factor)
+
 
 class Font(NamedTuple):
     size: int
