@@ -20,7 +20,28 @@ __all__ = [
     "backup",
     "connect",
     "restore",
+    "to_py2neo",
 ]
+
+
+def _draw(graph: SceneGraph) -> str:
+    from kgctl.drawing.figure import graph_svg
+
+    return graph_svg(graph)
+
+
+# Notebooks look for this method. It is attached here because the records import nothing else of ours.
+SceneGraph._repr_svg_ = _draw  # type: ignore[attr-defined]
+
+
+def to_py2neo(graph: SceneGraph) -> Any:
+    """One graph as a py2neo `Subgraph`. This needs the py2neo extra."""
+    from kgctl.extras import require
+
+    require("py2neo")
+    from kgctl.loaders.py2neo_subgraph import to_subgraph
+
+    return to_subgraph(graph)
 
 
 def __getattr__(name: str) -> Any:

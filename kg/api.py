@@ -8,8 +8,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from kgctl import extras
 from kgctl.align.options import DEFAULT_IOU, AlignOptions, Overrides
+from kgctl.drawing.limits import MAX_OBJECTS, MAX_RELATIONS, Limits
 from kgctl.errors import InputError
+from kgctl.exporting import EXPORTERS, Export, choose_format
+from kgctl.extras import require
 from kgctl.progress import Progress
 from kgctl.records import SceneGraph
 from kgctl.server.local import USERNAME, LocalServer
@@ -22,8 +26,17 @@ from kgctl.store.sources import Source, read_sources, require_source
 if TYPE_CHECKING:
     from kgctl.align.evaluation import AlignmentScore
     from kgctl.align.job import AlignReport
+    from kgctl.find.search import Hit, Hits
+    from kgctl.generation.bottom_up import BottomUpReport
+    from kgctl.generation.run import GenerateReport
     from kgctl.ingest import IngestReport
     from kgctl.knowledge import KnowledgeReport
+    from kgctl.models.retrieval.dgl_graphs import DglGraphs
+    from kgctl.models.training import Epoch
+    from kgctl.relations.evaluation import SggReport
+    from kgctl.retrieval.evaluation import RetrievalScore
+    from kgctl.retrieval.search import CaptionHit, ImageHit
+    from kgctl.retrieval.training import RetrievalReport
 
 PathLike = str | os.PathLike[str]
 Images = Iterable[str | int] | None
@@ -176,6 +189,35 @@ class KnowledgeGraph:
 
         return evaluate(self.database, self.source(name).name, judged_pairs.read(Path(pairs)), images)
 
+    def generate(
+        self, photos: PathLike | Iterable[PathLike] = (), source: str = "photos", **options: Any
+    ) -> GenerateReport:
+        """Make graphs of photographs. The options are those of `kgctl.generation.run.generate`."""
+        extras.require("models")
+        from kgctl.generation.run import generate
+
+        return generate(self, photos, source, **options)
+
+    def train_bottom_up(self, source: str, output: PathLike, **options: Any) -> BottomUpReport:
+        """Train the attribute head. The options are those of `kgctl.generation.bottom_up.train_bottom_up`."""
+        extras.require("models")
+        from kgctl.generation.bottom_up import train_bottom_up
+
+        return train_bottom_up(self, source, Path(output), **options)
+
+    def train_comptransr(self, source: str, output: PathLike, **options: Any) -> list[Epoch]:
+        """Train the relation model. The options are those of `kgctl.relations.training.train_comptransr`."""
+        extras.require("models")
+        from kgctl.relations.training import train_comptransr
+
+        return train_comptransr(self, source, Path(output), **options)
+
+    def evaluate_sgg(self, predicted: str | None = None, *, truth: str, **options: Any) -> SggReport:
+        """Score scene graphs. The options are those of `kgctl.relations.evaluation.evaluate_sgg`."""
+        from kgctl.relations.evaluation import evaluate_sgg
+
+        return evaluate_sgg(self, predicted, truth=truth, **options)
+
     def query(self, cypher: str, params: Mapping[str, Any] | None = None, *, write: bool = False) -> Rows:
         """Run Cypher and return a list of dicts. Unless `write` is set, the server refuses any change."""
         for source in read_sources(self.database).values():
@@ -185,6 +227,13 @@ class KnowledgeGraph:
         if re.search(r"\bTerm\b", cypher) and recorded(self.database, "conceptnet") == "incomplete":
             self._warn("ConceptNet is incomplete; run `kgctl ingest conceptnet` again")
         return run_query(self.database, cypher, params or {}, write=write)
+
+    def find(self, question: str, source: str | Sequence[str] = (), *, limit: int | None = None) -> Hits:
+        """The images that answer a question such as "person riding animal", in one, some or all sources."""
+        from kgctl.find.search import find
+
+        sources = [self.source(name) for name in _listed(source) or read_sources(self.database)]
+        return find(self.database, question, sources, limit, self.progress)
 
     def source(self, name: str) -> Source:
         """How a source was made, and its state. Warns if it is incomplete or stale."""
@@ -220,24 +269,88 @@ class KnowledgeGraph:
         """Stream a source's graphs, sorted by key."""
         return read_graphs(self.database, source, self.index(source, images))
 
-    def export(self, source: str, path: PathLike, *, format: str = "native", images: Images = None) -> int:
-        """Write a source to a file, and return the number of graphs."""
-        from kgctl.loaders import native
-        from kgctl.loaders.files import replacing
-
-        if format != "native":
-            raise InputError(f"cannot export as {format!r}; the format is native")
+    def export(self, source: str, path: PathLike, *, format: str | None = None, images: Images = None) -> int:
+        """Write a source to a file, by default in the format that its suffix names. Returns the graph count."""
+        exporter = EXPORTERS[choose_format(Path(path), format)]
         entries = self.index(source, images)
-        tracked = self.progress.track(entries, "Exporting", "images", len(entries))
-        with replacing(Path(path)) as stream:
-            native.write(read_graphs(self.database, source, tracked), stream)
+        exporter.save(Export(self, source, entries, Path(path)))
         return len(entries)
+
+    def show(
+        self,
+        image: PathLike | int,
+        path: PathLike,
+        *,
+        source: Sequence[str] = (),
+        photos: PathLike | None = None,
+        max_objects: int = MAX_OBJECTS,
+        max_relations: int = MAX_RELATIONS,
+    ) -> None:
+        """Draw a picture's graphs into an `.html`, `.png` or `.svg` file. `source` is one name or several."""
+        from kgctl.drawing.stored import show
+
+        limits = Limits(max_objects, max_relations)
+        show(self, str(image), Path(path), _listed(source), Path(photos) if photos else None, limits)
+
+    def gallery(self, hits: Sequence[Hit | ImageHit], path: PathLike, title: str = "Results") -> None:
+        """Draw what matched in the first hits of `find` or `search`, as `.html`, `.png` or `.svg`."""
+        from kgctl.drawing.results import draw_hits
+
+        draw_hits(self, hits, Path(path), title)
 
     def drop(self, source: str) -> int:
         """Delete a source and return the number of its graphs. Alignments built on it stay, as stale."""
+        from kgctl.retrieval.vectors import drop_vectors
         from kgctl.store.dropping import drop_source
 
-        return drop_source(self.database, require_source(self.database, source), self.progress)
+        count = drop_source(self.database, require_source(self.database, source), self.progress)
+        drop_vectors(self.database, source)
+        return count
+
+    def dgl_graphs(self, source: str, images: Images = None) -> DglGraphs:
+        """A source as DGL graphs, with objects, attributes and predicates as nodes."""
+        require("dgl")
+        from kgctl.retrieval.splits import read_dgl_graphs
+
+        return read_dgl_graphs(self, source, images)
+
+    def search(
+        self, text: str, source: str | None = None, *, limit: int = 10, model: PathLike | None = None
+    ) -> list[ImageHit]:
+        """The images whose graphs best fit `text`, by their own words or by a trained `model`."""
+        from kgctl.retrieval.search import search_images
+
+        return search_images(self, text, source, limit, model)
+
+    def search_captions(
+        self, image: str | int, source: str | None = None, *, limit: int = 10, model: PathLike | None = None
+    ) -> list[CaptionHit]:
+        """The stored captions that best fit the graph of `image`."""
+        from kgctl.retrieval.search import search_captions
+
+        return search_captions(self, str(image), source, limit, model)
+
+    def search_parameters(
+        self, text: str, source: str | None = None, *, model: PathLike | None = None
+    ) -> dict[str, Any]:
+        """Bring a source's vector index up to date; return its name and `text` as `index` and `vector`."""
+        from kgctl.retrieval.search import search_parameters
+
+        return search_parameters(self, text, source, model)
+
+    def train_retrieval(self, source: str, output: PathLike, **options: Any) -> RetrievalReport:
+        """Train on a source's captioned images. See `kgctl.retrieval.training.train` for the options."""
+        require("dgl")
+        from kgctl.retrieval.training import train
+
+        return train(self, source, Path(output), **options)
+
+    def evaluate_retrieval(self, sources: Sequence[str], **options: Any) -> list[RetrievalScore]:
+        """Recall in both directions. See `kgctl.retrieval.evaluation.evaluate` for the options."""
+        require("models")
+        from kgctl.retrieval.evaluation import evaluate
+
+        return evaluate(self, _listed(sources), **options)
 
     def _warn(self, message: str | None) -> None:
         if message and message not in self._warned:
