@@ -215,7 +215,7 @@ class KnowledgeGraph:
         return read_graphs(self.database, source, self.index(source, images))
 
     def export(self, source: str, path: PathLike, *, format: str | None = None, images: Images = None) -> int:
-        """Write a source to a file, by default in the format that its suffix names. Returns the graph count."""
+        """Write a source to a file, by default in the format that its suffix names, and count the graphs."""
         exporter = EXPORTERS[choose_format(Path(path), format)]
         entries = self.index(source, images)
         exporter.save(Export(self, source, entries, Path(path)))

@@ -11,6 +11,7 @@ from math import inf, isfinite
 from msgspec.structs import replace
 
 from kgctl.errors import InputError
+from kgctl.loaders.photo_folder import MAX_FRACTION
 from kgctl.records import MAX_OBJECTS, MAX_RELATIONS, MAX_TEXT_LENGTH, Box, Relation, SceneGraph, SceneObject
 
 MAX_SIDE = 10**6
@@ -19,7 +20,11 @@ MAX_SIDE = 10**6
 def check_graph(graph: SceneGraph, place: str, skipped: Counter[str]) -> SceneGraph:
     """Return `graph` fit to store: boxes inside the picture, ids unique, and no relation dangling."""
     try:
+        "".join((place, graph.path or "", *graph.captions)).encode()
         return _check(graph, skipped)
+    except UnicodeEncodeError as error:  # such as a file name from an archive that was made on Windows
+        text = error.object[max(0, error.start - 40) : error.end + 20]
+        raise InputError(f"{place!a}: {text!a} is not UTF-8 text") from None
     except ValueError as error:
         raise InputError(f"{place} (image {graph.image[:80]!r}): {error}") from None
 
@@ -82,7 +87,7 @@ def _clip(box: Box, size: tuple[int, int] | None) -> Box:
             f"box {list(box)} has flipped corners; as [x1, y1, x2, y2] it needs x1 <= x2, y1 <= y2"
         )
     if size == (1, 1):
-        if x2 > 2 or y2 > 2:
+        if x2 > MAX_FRACTION or y2 > MAX_FRACTION:
             raise ValueError(f"box {list(box)} is in pixels, but a size of 1 by 1 means boxes from 0 to 1")
     elif 0 < x2 <= 1 and 0 < y2 <= 1 and min(x1, y1) >= 0 and x1 < x2 and y1 < y2 and any(v % 1 for v in box):
         raise ValueError(f"box {list(box)} runs from 0 to 1; give pixels, or a width and height of 1")
@@ -121,6 +126,8 @@ def _check_score(score: float | None) -> None:
 def _text(text: str, what: str) -> str:
     if len(text) > MAX_TEXT_LENGTH:
         raise ValueError(f"{what} is longer than {MAX_TEXT_LENGTH:,} characters")
+    if not text.isascii():
+        text.encode()
     return text.strip()
 
 

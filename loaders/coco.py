@@ -1,4 +1,4 @@
-"""COCO's instances and captions files, LVIS, COCO with `rel_annotations`, and people's own files of that shape."""
+"""COCO's instances and captions, LVIS, COCO with `rel_annotations`, and people's own files of that shape."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence

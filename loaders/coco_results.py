@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from itertools import chain
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -37,16 +36,15 @@ def read(paths: Sequence[Path], reading: Reading) -> Iterator[Found]:
         item for path in results for item in coco.read_annotations(path, "item", categories, kinds)
     )
     with closing(Spool(coco.Annotation, annotations)) as spool:
-        if answered:
-            listed = {str(image.id): image for _, image in chain(*map(coco.read_images, answered))}
-            groups = ((replace(image, captions=None), spool.get(id_)) for id_, image in listed.items())
-        else:
-            groups = ((coco.Image(own[0].image_id), own) for own in spool.groups())
-        unclaimed = kinds.total()
-        for image, own in groups:
+        listed = {str(image.id): image for path in answered for _, image in coco.read_images(path)}
+        unclaimed = 0
+        for own in spool.groups():
+            image = listed.get(str(own[0].image_id)) if answered else coco.Image(own[0].image_id)
+            if image is None:
+                unclaimed += len(own)
+                continue
             place = f"{results[0]}, image {image.id}"
-            unclaimed -= len(own)
-            graph = coco.make_graph(image, own, (), categories, reading.ids, place)
+            graph = coco.make_graph(replace(image, captions=None), own, (), categories, reading.ids, place)
             yield Found(place, graph, "box" in kinds, "caption" in kinds)
     if unclaimed and unclaimed == kinds.total():
         raise InputError(f"{results[0]}: none of its image ids is in {answered[0]}")

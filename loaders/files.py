@@ -1,6 +1,7 @@
 """Open users' files, and turn the ways in which that fails into one line."""
 
 import gzip
+import re
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -17,6 +18,9 @@ import msgspec
 from kgctl.errors import InputError
 
 Shape = TypeVar("Shape")
+
+MAX_DESCENT = 200
+DESCENT = re.compile(rf'(?:[\[{{]\s*(?:"[^"]*"\s*:\s*)?){{{MAX_DESCENT}}}')
 
 
 def plain_name(path: Path) -> str:
@@ -67,7 +71,19 @@ def _parsed(path: Path, parse: Any, prefix: str, noun: str) -> Iterator[tuple[in
                 yield number, item
         except ijson.JSONError as error:
             place = f", after {noun} {number}" if number else ""
-            raise InputError(f"{path}{place}: broken JSON ({str(error).splitlines()[0]})") from error
+            raise InputError(f"{path}{place}: {_json_fault(error)}") from error
+
+
+def _json_fault(error: Exception) -> str:
+    """The parser's message has the fault on its first line, and the text around it on the second."""
+    message = error.args[0]
+    fault, *rest = (message if isinstance(message, str) else message.decode(errors="replace")).split("\n")
+    near = rest[0].strip() if rest else ""
+    if "EOF" in fault:
+        return "broken JSON (the file is empty or cut off)"
+    if "NaN" in near or "Infinity" in near:
+        fault = "NaN and Infinity are not allowed"
+    return f"broken JSON ({fault.rstrip('.')}){f' near {near!r}' if near else ''}"
 
 
 def read_json(path: Path, shape: type[Shape]) -> Shape:
@@ -90,8 +106,16 @@ def mentions(path: Path, text: bytes) -> bool:
 
 
 def as_bytes(stream: IO[str]) -> Any:
-    """ijson reads bytes."""
-    return SimpleNamespace(read=lambda size: stream.read(size).encode())
+    """ijson reads bytes. Its memory grows with the square of the nesting, so a long descent is refused."""
+
+    def read(size: int) -> bytes:
+        text = stream.read(size)
+        rise = text.count("[") + text.count("{") - text.count("]") - text.count("}")
+        if rise >= MAX_DESCENT and DESCENT.search(text):
+            raise ijson.JSONError("it is nested too deeply")
+        return text.encode()
+
+    return SimpleNamespace(read=read)
 
 
 @contextmanager

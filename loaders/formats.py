@@ -1,5 +1,6 @@
 """The scene-graph formats that can be read, and which reader takes each file that the user names."""
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -21,10 +22,10 @@ from kgctl.loaders import (
     vrd,
     yolo,
 )
-from kgctl.loaders.files import plain_name
+from kgctl.loaders.files import json_items, open_bytes, plain_name
 from kgctl.loaders.photo_folder import PHOTO_SUFFIXES
 from kgctl.loaders.reading import Found, Reading, matches
-from kgctl.loaders.signs import shows, signs_of
+from kgctl.loaders.signs import HEAD_LENGTH, shows, signs_of
 
 
 class Format(NamedTuple):
@@ -69,7 +70,7 @@ Groups = dict[str, list[Path]]
 
 
 def read_all(reading: Reading, format: str | None = None) -> Iterator[Found]:
-    """The graphs in the files and folders of `reading`, with their photographs if it has a folder of those."""
+    """The graphs in the files and folders of `reading`, with their photographs if it has those."""
     for name, paths in _sort(reading, format and _known(format)).items():
         chosen = FORMATS[name]
         if isinstance(chosen, JointFormat):
@@ -102,6 +103,8 @@ def _sort(reading: Reading, format: str | None) -> Groups:
         if path.is_dir():
             for name, paths in _folder(path, format, reading).items():
                 groups.setdefault(name, []).extend(paths)
+        elif not path.exists():
+            raise InputError(f"{path}: there is no such file")
         elif format and not matches(path, FORMATS[format].companions):
             groups.setdefault(format, []).append(path)
         elif detected := detect(path):
@@ -175,9 +178,14 @@ def _why_not(path: Path) -> str:
         return "this is a photograph, not annotations; `kgctl generate` makes a graph of it"
     if plain_name(path).endswith((".zip", ".tar", ".tgz", ".7z")):
         return "this is an archive; unpack it first"
+    with open_bytes(path) as stream:
+        if not stream.read(HEAD_LENGTH).removeprefix(BOM_UTF8).strip():
+            return "this file is empty"
+    if plain_name(path).endswith(".json"):
+        list(json_items(path, "no such key", "record"))  # raises if the JSON is broken
     if owners := [name for name, format in FORMATS.items() if matches(path, format.companions)]:
         return (
             f"found no annotations; a file of this name holds only sizes or names for {' or '.join(owners)} "
             "files, so ingest the annotations beside it"
         )
-    return f"this file is empty, broken, or in none of these formats: {', '.join(FORMATS)}"
+    return f"this file is broken, or in none of these formats: {', '.join(FORMATS)}"

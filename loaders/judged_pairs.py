@@ -8,6 +8,7 @@ from kgctl.errors import InputError
 from kgctl.loaders.tables import column_name, read_table
 
 VERDICTS = {"same": True, "different": False}
+WHOLE_NUMBER = re.compile(r"^(\d+)[.,]0+$")  # as pandas writes an id in a column with gaps
 
 
 class JudgedPair(NamedTuple):
@@ -41,9 +42,8 @@ def read(path: Path) -> JudgedPairs:
         if len(row) <= max(verdict, *images, *ids, *labels) or row[verdict].lower() not in VERDICTS:
             raise InputError(f"{place}: expected {len(header)} columns and a verdict of same or different")
         names = tuple(row[index] for index in labels) if len(labels) == 2 else ()
-        pairs.append(
-            JudgedPair(row[images[0]], (row[ids[0]], row[ids[1]]), names, VERDICTS[row[verdict].lower()])
-        )
+        image, first_id, second_id = (WHOLE_NUMBER.sub(r"\1", row[index]) for index in (*images, *ids))
+        pairs.append(JudgedPair(image, (first_id, second_id), names, VERDICTS[row[verdict].lower()]))
     if not pairs:
         raise InputError(f"{path}: there are no pairs below the header")
     return JudgedPairs((first, second), pairs)

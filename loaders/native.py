@@ -1,5 +1,6 @@
 """kgctl's own file: JSON Lines, one image a line."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -9,24 +10,33 @@ import msgspec
 from msgspec.structs import replace
 
 from kgctl.errors import InputError
-from kgctl.loaders.files import open_text
+from kgctl.loaders.files import json_items, open_text
 from kgctl.loaders.reading import Found, Reading, convert
 from kgctl.records import Relation, SceneGraph, SceneObject
 
-SIGNS = frozenset({"image", "same_as", "objects"})
+SIGNS = frozenset({"image", "same_as", "objects", "item.image item.objects", "item.image item.captions"})
 MAX_LINE_LENGTH = 2**25
 
 _FIELDS = {kind: frozenset(kind.__struct_fields__) for kind in (SceneGraph, SceneObject, Relation)}
 
 
 def read(path: Path, reading: Reading) -> Iterator[Found]:
+    for place, record in _records(path):
+        yield Found(place, parse(record, place, reading), holds_captions=True)
+
+
+def _records(path: Path) -> Iterator[tuple[str, Any]]:
+    """The lines of a file, or the elements of the one array that `json.dump` makes of them."""
     with open_text(path) as stream:
         for number, line in enumerate(iter(partial(stream.readline, MAX_LINE_LENGTH + 1), ""), 1):
             place = f"{path}, line {number}"
+            if number == 1 and line.lstrip().startswith("["):
+                yield from json_items(path, "item", "record")
+                return
             if len(line) > MAX_LINE_LENGTH:
                 raise InputError(f"{place}: the line is longer than {MAX_LINE_LENGTH:,} characters")
             if not line.isspace():
-                yield Found(place, parse(_decode(line, place), place, reading), holds_captions=True)
+                yield place, _decode(line, place)
 
 
 def write(graphs: Iterable[SceneGraph], stream: IO[bytes]) -> None:
@@ -38,6 +48,8 @@ def _decode(line: str, place: str) -> Any:
     try:
         return msgspec.json.decode(line)
     except (msgspec.DecodeError, RecursionError) as error:
+        if re.search(r"[:,\[]\s*-?(NaN|Infinity)\s*[,}\]]", line):
+            raise InputError(f"{place}: NaN and Infinity are not allowed") from error
         raise InputError(f"{place}: expected one image's JSON object on one line ({error})") from error
 
 
@@ -56,7 +68,7 @@ def parse(record: Any, place: str, reading: Reading) -> SceneGraph:
 
 
 def _prepare(item: Any, kind: type, id_fields: tuple[str, ...], reading: Reading) -> bool:
-    """Drop nulls, make ids text and count unknown fields. What is no object is left for `convert` to refuse."""
+    """Drop nulls, make ids text and count unknown fields. `convert` refuses what is no object."""
     if not isinstance(item, dict):
         return False
     if not item.keys() <= _FIELDS[kind]:
@@ -65,8 +77,9 @@ def _prepare(item: Any, kind: type, id_fields: tuple[str, ...], reading: Reading
         for name in [name for name, value in item.items() if value is None]:
             del item[name]
     for name in id_fields:
-        if type(item.get(name)) is int:
-            item[name] = str(item[name])
+        id_ = item.get(name)
+        if type(id_) is int or (type(id_) is float and id_.is_integer()):
+            item[name] = str(int(id_))
     return True
 
 

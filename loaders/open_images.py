@@ -68,7 +68,9 @@ def _triples(path: Path, names: Mapping[str, str]) -> Iterator[_Triple]:
         if len(row) <= max(columns) or any(row[len(header) :]):
             raise InputError(f"{place}: expected {len(header)} columns, as in the header")
         image, subject, predicate, object_, *sides = (row[column] for column in columns)
-        if not image or ROUNDED_ID.fullmatch(image):
+        if not (image and subject and predicate and object_):
+            raise InputError(f"{place}: each row needs {', '.join(TEXTS)}")
+        if ROUNDED_ID.fullmatch(image):
             raise InputError(
                 f"{place}: {image!r} is no ImageID; in a spreadsheet, import that column as text"
             )
@@ -87,6 +89,6 @@ def _fraction(column: str, text: str, place: str) -> float:
 def _name(label: str, names: Mapping[str, str], place: str) -> str:
     if label.startswith("/") and label not in names:
         raise InputError(
-            f"{place}: {label[:40]!r} has no name; put the class and attribute description files beside this one"
+            f"{place}: {label[:40]!r} has no name; put the class and attribute descriptions beside this file"
         )
     return names.get(label, label)

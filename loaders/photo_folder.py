@@ -1,6 +1,7 @@
 """Find the photograph behind an annotation, for `ingest --photos` and for formats that have no sizes."""
 
 import hashlib
+import unicodedata
 from collections import Counter
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -15,6 +16,8 @@ PHOTO_SUFFIXES = frozenset(
 )
 EXIF_ORIENTATION = 0x0112
 QUARTER_TURNS = (5, 6, 7, 8)
+MAX_FRACTION = 2
+"""A box from 0 to 1 may overrun its picture, but not by this much."""
 CONTENT_PREFIX = "sha256:"
 
 
@@ -29,6 +32,11 @@ def photo_stem(name: str) -> str:
     return path.stem if path.suffix.lower() in PHOTO_SUFFIXES else path.name
 
 
+def folded(name: str) -> str:
+    """File names match whatever their letter case, and however macOS or Windows stored their accents."""
+    return unicodedata.normalize("NFC", name).lower()
+
+
 class PhotoFolder:
     """The photographs under a folder, by file name."""
 
@@ -38,7 +46,7 @@ class PhotoFolder:
         self._by_stem: dict[str, list[Path]] = {}
         for path in sorted(folder.resolve().rglob("*")):
             if path.suffix.lower() in PHOTO_SUFFIXES:
-                self._by_stem.setdefault(path.stem.lower(), []).append(path)
+                self._by_stem.setdefault(folded(path.stem), []).append(path)
 
     def attach(self, graph: SceneGraph, skipped: Counter[str]) -> SceneGraph:
         paths = self.find(graph.path or graph.image.rpartition(":")[2])
@@ -49,10 +57,10 @@ class PhotoFolder:
 
     def find(self, name: str) -> list[Path]:
         """The photographs with the stem of `name` whose paths end most like it."""
-        wanted = PurePosixPath(name.replace("\\", "/").lower()).parts
-        paths = self._by_stem.get(photo_stem(name).lower(), [])
+        wanted = PurePosixPath(folded(name).replace("\\", "/")).parts
+        paths = self._by_stem.get(folded(photo_stem(name)), [])
         for length in range(1, len(wanted) + 1):
-            paths = [p for p in paths if Path(str(p).lower()).parts[-length:] == wanted[-length:]] or paths
+            paths = [p for p in paths if Path(folded(str(p))).parts[-length:] == wanted[-length:]] or paths
         return paths
 
 
@@ -91,6 +99,8 @@ def attach(graph: SceneGraph, path: Path, skipped: Counter[str]) -> SceneGraph:
             return graph
         width, height = found.size
         if graph.size:
+            if any(max(item.box) > MAX_FRACTION for item in graph.objects):
+                return graph  # these are pixels, for which the graph is about to be refused
             objects = tuple(replace(item, box=scaled(item.box, width, height)) for item in graph.objects)
             graph = replace(graph, objects=objects)
         graph = replace(graph, width=width, height=height)

@@ -11,7 +11,7 @@ from kgctl.records import SceneGraph
 
 class _ParallelSubgraph(Subgraph):  # type: ignore[misc]
     def __db_create__(self, tx: Any) -> None:
-        """py2neo merges relationships of one type between two nodes, which would lose all predicates but one."""
+        """py2neo merges parallel relationships of one type, which would lose all predicates but one."""
         tx.create(Subgraph(self.nodes, [link for link in self.relationships if not _relates(link)]))
         links = [link for link in self.relationships if _relates(link) and link.graph is None]
         rows = [[link.start_node.identity, dict(link), link.end_node.identity] for link in links]

@@ -102,7 +102,7 @@ def _objects(
 def _best_relations(
     prediction: _Prediction, predicates: Mapping[int, str], place: str
 ) -> tuple[Relation, ...]:
-    """The file scores every pair. Rank them as the benchmark does: by subject, predicate and object together."""
+    """The file scores every pair. Rank them by subject, predicate and object together."""
     scores = dict(enumerate(prediction.bbox_scores))
     rows = zip(prediction.rel_pairs, prediction.rel_labels, prediction.rel_scores, strict=True)
     best = nlargest(

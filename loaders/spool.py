@@ -36,8 +36,8 @@ class Spool(Generic[Value]):
     def groups(self, at_least: int = 1) -> Iterator[list[Value]]:
         """Each key's values in the order of arrival, with the keys sorted."""
         rows = self._file.execute(
-            "SELECT key, value FROM items WHERE key IN (SELECT key FROM items GROUP BY key HAVING count(*) >= ?)"
-            " ORDER BY key, rowid",
+            "SELECT key, value FROM items"
+            " WHERE key IN (SELECT key FROM items GROUP BY key HAVING count(*) >= ?) ORDER BY key, rowid",
             (at_least,),
         )
         for _, group in groupby(rows, key=itemgetter(0)):

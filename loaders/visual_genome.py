@@ -58,7 +58,7 @@ class Image(Struct, gc=False):
 
 
 class _Record(Image):
-    """One image in any of the files. Those that kgctl writes also carry the image's data, keys and captions."""
+    """One image in any of the files. kgctl's exports also carry the image's size, keys and captions."""
 
     objects: list[_Object] | None = None
     relationships: list[_Relationship] | None = None

@@ -1,4 +1,4 @@
-"""One XML file an image: Pascal VOC, and the bottom-up and VrR-VG files that add ids, attributes and relations."""
+"""One XML file an image: Pascal VOC, and bottom-up and VrR-VG, which add ids, attributes and relations."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The Visual Relationship Detection dataset of Lu et al.: triples by file name, with boxes but no object ids."""
+"""Visual Relationship Detection (Lu et al.): triples by file name, with boxes but no object ids."""
 
 from collections.abc import Iterator
 from pathlib import Path

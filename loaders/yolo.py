@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from kgctl.errors import InputError
 from kgctl.loaders.files import open_text, plain_name
-from kgctl.loaders.photo_folder import PHOTO_SUFFIXES, attach
+from kgctl.loaders.photo_folder import PHOTO_SUFFIXES, attach, folded
 from kgctl.loaders.reading import Found, Reading, matches, name_of
 from kgctl.loaders.signs import signs_of
 from kgctl.loaders.yolo_classes import NAME_LISTS, YAML, Classes, find_classes
@@ -85,8 +85,8 @@ def _pictures(targets: Sequence[Path], reading: Reading) -> Iterator[_Picture]:
         unlabelled = dict(photos_of[folder]) if target == folder else {}
         for labels in sorted(filter(_may_be_labels, folder.iterdir())) if target == folder else [target]:
             stem = _stem(labels)
-            unlabelled.pop(stem.lower(), None)
-            photo = photos_of[folder].get(stem.lower())
+            unlabelled.pop(folded(stem), None)
+            photo = photos_of[folder].get(folded(stem))
             if not photo and reading.photos and len(found := reading.photos.find(stem)) == 1:
                 photo = found[0]
             yield _Picture(folder, photo.name if photo else stem, labels, photo)
@@ -99,7 +99,7 @@ def _photos(folder: Path) -> dict[str, Path]:
     before, found, after = f"{folder.as_posix()}/".rpartition("/labels/")
     places = (folder, Path(f"{before}/images/{after}")) if found else (folder,)
     files = (file for place in places for file in sorted(place.resolve().glob("[!.]*")))
-    return {file.stem.lower(): file for file in files if file.suffix.lower() in PHOTO_SUFFIXES}
+    return {folded(file.stem): file for file in files if file.suffix.lower() in PHOTO_SUFFIXES}
 
 
 def _objects(path: Path, classes: Classes) -> Iterator[SceneObject]:
@@ -120,7 +120,7 @@ def _objects(path: Path, classes: Classes) -> Iterator[SceneObject]:
 
 
 def _box(values: list[float], keypoint_values: int, place: str) -> tuple[Box, float | None]:
-    """A row is a box, a box with keypoints, or an outline. A prediction ends with one more number, its score."""
+    """A row is a box, a box with keypoints, or an outline. A prediction ends with its score."""
     if len(values) < 4:
         raise InputError(f"{place}: expected a class, then centre x, centre y, width and height")
     if len(values) - 4 in (0, 1, keypoint_values, keypoint_values + 1):
