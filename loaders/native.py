@@ -17,7 +17,9 @@ from kgctl.records import Relation, SceneGraph, SceneObject
 SIGNS = frozenset({"image", "same_as", "objects", "item.image item.objects", "item.image item.captions"})
 MAX_LINE_LENGTH = 2**25
 
-_FIELDS = {kind: frozenset(kind.__struct_fields__) for kind in (SceneGraph, SceneObject, Relation)}
+_FIELDS: dict[type, frozenset[str]] = {
+    kind: frozenset(kind.__struct_fields__) for kind in (SceneGraph, SceneObject, Relation)
+}
 
 
 def read(path: Path, reading: Reading) -> Iterator[Found]:

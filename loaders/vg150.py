@@ -48,8 +48,8 @@ def read(path: Path, reading: Reading) -> Iterator[Found]:
     images = _images(reading.companion(path, IMAGE_DATA, "image ids and sizes"), len(arrays.spans))
     for row, (image, span) in enumerate(zip(images, arrays.spans.tolist(), strict=True)):
         place = f"{path}, row {row}"
-        boxes = _rows(*span[:2], len(arrays.boxes), place)
-        links = _rows(*span[2:], len(arrays.pairs), place)
+        boxes = _rows(span[0], span[1], len(arrays.boxes), place)
+        links = _rows(span[2], span[3], len(arrays.pairs), place)
         if not (image.width and image.height):
             reading.skipped["image whose size image_data.json lacks"] += 1
             continue

@@ -61,11 +61,12 @@ def _keys(root: Element, name: str, reading: Reading) -> tuple[str, ...]:
 
 def _object(element: Element, position: int, place: str) -> SceneObject:
     x1, y1, x2, y2 = (_number(element, f"bndbox/{side}", place) for side in ("xmin", "ymin", "xmax", "ymax"))
-    attributes = [attribute.text or "" for attribute in element.iterfind("attribute")]
+    attributes = [attribute.text or "" for attribute in element.findall("attribute")]
     attributes += attribute_names(
         {
             _text(setting, "name"): _text(setting, "value")
-            for setting in element.iterfind("attributes/attribute")
+            for settings in element.findall("attributes")
+            for setting in settings
         }
     )
     if _text(element, "difficult").lower() in ("1", "true"):
@@ -91,4 +92,7 @@ def _number(element: Element, tag: str, place: str) -> float:
 
 
 def _text(element: Element, tag: str) -> str:
-    return element.findtext(tag, "").strip()
+    """The text at `child` or `child/grandchild`. ElementTree's own paths are several times slower."""
+    child, _, name = tag.rpartition("/")
+    parent = element.find(child) if child else element
+    return "" if parent is None else parent.findtext(name, "").strip()
