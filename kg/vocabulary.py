@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from kgctl.align.lexicon import Lexicon
-from kgctl.find.denotation import Denotation, LabelReader
-from kgctl.loaders.class_table import Classes, ClassTable
+from kgctl.find.denotation import Denotation, LabelReader, open_lexicon
+from kgctl.loaders.class_table import CROWD, Classes, ClassTable, read_class_table
+from kgctl.progress import Progress
 from kgctl.records import Relation, SceneGraph, SceneObject, normalise
+from kgctl.store.database import Database
 from kgctl.store.reading import batches
 
 
@@ -62,7 +65,10 @@ class VocabularyMapper:
     def map(self, graphs: Iterable[SceneGraph]) -> Iterator[SceneGraph]:
         for batch in batches(graphs, lambda graph: len(graph.objects)):
             labels = {
-                text for graph in batch for item in graph.objects for text in (item.label, *(origin.label for origin in item.merged_from))
+                text
+                for graph in batch
+                for item in graph.objects
+                for text in (item.label, *(origin.label for origin in item.merged_from))
             }
             if self.classes.objects.index:
                 new = self._reader.read(label for label in labels if label not in self._labels)
@@ -98,11 +104,15 @@ class VocabularyMapper:
             return None
         attributes = item.attributes
         if attributes and self.classes.attributes.index:
-            choices = [(text, _by_name(text, self.classes.attributes) or NO_CLASS) for text in attributes]
+            choices = [(text, self._attribute(text)) for text in attributes]
             self._counts.update(("attributes", *pair) for pair in choices)
             attributes = tuple(dict.fromkeys(found.name for _, found in choices if found.name))
         others = _others(choice.name, item.label, item.other_labels)
         return replace(item, label=choice.name, other_labels=others, attributes=attributes)
+
+    def _attribute(self, text: str) -> Choice:
+        otherwise = Choice(text, "unchanged") if text == CROWD else NO_CLASS
+        return _by_name(text, self.classes.attributes) or otherwise
 
     def _is_narrower(self, name: str, other: str | None) -> bool:
         if other is None:
@@ -158,6 +168,11 @@ class VocabularyMapper:
             inflected = Choice(name, "inflection") if name else NO_CLASS
             self._predicates[text] = _by_name(text, self.classes.predicates) or inflected
         return self._predicates[text]
+
+
+def open_vocabulary(database: Database, paths: list[Path], progress: Progress) -> VocabularyMapper:
+    classes = read_class_table(*paths)
+    return VocabularyMapper(classes, open_lexicon(database, progress))
 
 
 def _by_name(text: str, classes: Classes) -> Choice | None:

@@ -12,6 +12,8 @@ from kgctl.loaders.files import open_text
 from kgctl.loaders.vocabulary import read_vocabulary
 from kgctl.records import normalise
 
+CROWD = "crowd"
+"""The attribute that stands for COCO's `iscrowd`. It is a flag, which no vocabulary takes away."""
 VG_SGG_KEYS = {"objects": "label_to_idx", "attributes": "attribute_to_idx", "predicates": "predicate_to_idx"}
 
 
@@ -33,7 +35,7 @@ class ClassTable:
 def read_class_table(*paths: str | Path) -> ClassTable:
     """Read what `read_vocabulary` reads. A map keeps its indices, and a list counts from 0.
 
-    A file with "alias" in its name adds no classes: the names on each of its lines go to the class among them.
+    A file with "alias" in its name adds no classes: the names on each line go to the class among them.
     """
     table = ClassTable()
     for path in sorted(_files(paths), key=_is_alias_file):

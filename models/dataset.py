@@ -8,7 +8,7 @@ from torch.utils.data import Dataset
 
 from kgctl.errors import InputError
 from kgctl.loaders import native
-from kgctl.loaders.class_table import Classes, read_class_table
+from kgctl.loaders.class_table import CROWD, Classes, read_class_table
 from kgctl.loaders.reading import Reading
 from kgctl.records import SceneGraph, normalise
 
@@ -22,6 +22,8 @@ class Sample(TypedDict):
     """`(objects, 4)`, as `x1, y1, x2, y2`."""
     labels: torch.Tensor
     """`(objects,)` class indices."""
+    crowd: torch.Tensor
+    """`(objects,)`, true for a box around a crowd, which most training leaves out."""
     triples: torch.Tensor
     """`(relations, 3)`: the subject's row in `boxes`, the predicate's class index, the object's row."""
 
@@ -44,7 +46,7 @@ class SceneGraphDataset(Dataset[Sample]):
     def __getitem__(self, index: int) -> Sample:
         sample = self._samples[index].copy()
         # Copies, so that a transform which works in place cannot change the next epoch's data.
-        for key in ("boxes", "labels", "triples"):
+        for key in ("boxes", "labels", "crowd", "triples"):
             sample[key] = sample[key].clone()
         return sample
 
@@ -64,6 +66,7 @@ class SceneGraphDataset(Dataset[Sample]):
             size=graph.size,
             boxes=torch.tensor([item.box for item in graph.objects], dtype=torch.float32).reshape(-1, 4),
             labels=torch.tensor(labels, dtype=torch.int64),
+            crowd=torch.tensor([CROWD in item.attributes for item in graph.objects], dtype=torch.bool),
             triples=torch.tensor(triples, dtype=torch.int64).reshape(-1, 3),
         )
 

@@ -23,7 +23,7 @@ def find(
 ) -> None:
     """Find images by meaning. Labels widen down WordNet, and predicates match across inflection.
 
-    Words before a noun are attributes, * is any thing or predicate, and a noun that comes twice is one object.
+    Words before a noun are attributes, * is any thing or predicate, and a repeated noun is one object.
 
     \b
     Example:

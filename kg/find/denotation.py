@@ -10,6 +10,10 @@ from kgctl.align.lexicon import Lexicon
 from kgctl.align.meanings import Interpreter, Meaning
 from kgctl.align.people import TRAIT_OF_WORD
 from kgctl.align.senses import Doubt, is_person
+from kgctl.knowledge import load_wordnet, read_inflections
+from kgctl.progress import Progress
+from kgctl.store.database import Database
+from kgctl.store.schema import recorded
 
 COLOURS = frozenset({"black", "blue", "brown", "gray", "green", "grey", "red", "white", "yellow"})
 
@@ -28,6 +32,12 @@ class Denotation(NamedTuple):
     def words(self) -> list[str]:
         """The words about the thing itself, which "in a hat" of "tall man in a hat" are not."""
         return [*self.meaning.modifiers, *self.head, *self.meaning.numbers]
+
+
+def open_lexicon(database: Database, progress: Progress) -> Lexicon:
+    if recorded(database, "wordnet") is None:  # asked here, as `load_wordnet` goes on to count its edges
+        load_wordnet(database, None, progress)
+    return Lexicon(database, read_inflections(database, progress))
 
 
 class LabelReader:

@@ -51,7 +51,8 @@ class Query:
                 f"MATCH (graph)-[:DEPICTS]->(picture) WHERE graph.source = {sources_name}[rank]",
                 "WITH picture, graph, matches ORDER BY rank, graph.key",
                 "WITH picture, collect([graph, matches])[0] AS best",
-                "RETURN best[0].key AS image, best[0].source AS source, best[0].path AS path, best[1] AS matches",
+                "WITH best[0] AS graph, best[1] AS matches",
+                "RETURN graph.key AS image, graph.source AS source, graph.path AS path, matches",
                 "ORDER BY image" + (f" LIMIT {self._parameter('limit', limit)}" if limit else ""),
             ]
         )

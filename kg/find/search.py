@@ -3,17 +3,15 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from kgctl.align.lexicon import Lexicon
 from kgctl.errors import InputError
+from kgctl.find.denotation import open_lexicon
 from kgctl.find.kinds import kinds_of
 from kgctl.find.labels import link_labels
 from kgctl.find.query import Query
 from kgctl.find.question import Question, Thing, Triple, parse, tokenise
-from kgctl.knowledge import load_wordnet, read_inflections
 from kgctl.progress import Progress
 from kgctl.records import Relation
 from kgctl.store.database import Database
-from kgctl.store.schema import recorded
 from kgctl.store.sources import Source
 
 MANY = 1_000_000
@@ -56,9 +54,7 @@ def find(
         raise InputError("the limit must be at least 1")
     if not sources:
         raise InputError("there are no sources to search; try `kgctl demo` or `kgctl ingest`")
-    if recorded(database, "wordnet") is None:
-        load_wordnet(database, None, progress)
-    lexicon = Lexicon(database, read_inflections(database, progress))
+    lexicon = open_lexicon(database, progress)
     question = parse(tokens, lexicon)
     query = Query(question, {thing: kinds_of(thing, lexicon) for thing in question.things})
     link_labels(database, lexicon, progress)

@@ -15,11 +15,11 @@ PREPOSITIONS = frozenset({
 })  # fmt: skip
 # Before "of" or "to", these belong to the predicate: "in front of", "close to".
 PLACES = frozenset({
-    "adjacent", "back", "bottom", "center", "centre", "close", "corner", "edge", "end", "front", "full", "left",
-    "middle", "part", "right", "side", "top",
+    "adjacent", "back", "bottom", "center", "centre", "close", "corner", "edge", "end", "front", "full",
+    "left", "middle", "part", "right", "side", "top",
 })  # fmt: skip
 MAINLY = 3
-"""A word is mainly a verb or an adjective if WordNet's corpus uses it so this many times as often as a noun."""
+"""A word is mainly a verb if WordNet's corpus uses it so this many times as often as a noun."""
 
 
 class Grammar:
