@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from kgctl.knowledge import KnowledgeReport
     from kgctl.models.training import Epoch
     from kgctl.relations.evaluation import SggReport
+    from kgctl.vocabulary import VocabularyMapper
 
 PathLike = str | os.PathLike[str]
 Images = Iterable[str | int] | None
@@ -222,11 +223,26 @@ class KnowledgeGraph:
         """Stream a source's graphs, sorted by key."""
         return read_graphs(self.database, source, self.index(source, images))
 
-    def export(self, source: str, path: PathLike, *, format: str | None = None, images: Images = None) -> int:
+    def vocabulary(self, path: PathLike, *more: PathLike) -> VocabularyMapper:
+        """Read vocabulary files, to `map` graphs or `export` them. Its `report` then says what it did."""
+        from kgctl.vocabulary import open_vocabulary
+
+        return open_vocabulary(self.database, [Path(file) for file in (path, *more)], self.progress)
+
+    def export(
+        self,
+        source: str,
+        path: PathLike,
+        *,
+        format: str | None = None,
+        images: Images = None,
+        vocabulary: PathLike | VocabularyMapper | None = None,
+    ) -> int:
         """Write a source to a file, by default in the format that its suffix names. Returns the graph count."""
         exporter = EXPORTERS[choose_format(Path(path), format)]
         entries = self.index(source, images)
-        exporter.save(Export(self, source, entries, Path(path)))
+        mapper = self.vocabulary(vocabulary) if isinstance(vocabulary, str | os.PathLike) else vocabulary
+        exporter.save(Export(self, source, entries, Path(path), mapper))
         return len(entries)
 
     def drop(self, source: str) -> int:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from kgctl.api import KnowledgeGraph
     from kgctl.records import SceneGraph
     from kgctl.store.reading import IndexEntry
+    from kgctl.vocabulary import VocabularyMapper
 
 
 class Export(NamedTuple):
@@ -22,12 +23,14 @@ class Export(NamedTuple):
     source: str
     entries: list[IndexEntry]
     path: Path
+    vocabulary: VocabularyMapper | None = None
 
     def graphs(self) -> Iterator[SceneGraph]:
         from kgctl.store.reading import read_graphs
 
         tracked = self.kg.progress.track(self.entries, "Exporting", "images", len(self.entries))
-        return read_graphs(self.kg.database, self.source, tracked)
+        graphs = read_graphs(self.kg.database, self.source, tracked)
+        return self.vocabulary.map(graphs) if self.vocabulary else graphs
 
 
 class Exporter(NamedTuple):
@@ -48,10 +51,20 @@ def _streamed(module: str) -> Callable[[Export], None]:
     return save
 
 
+def _save_coco(export: Export) -> None:
+    from kgctl.loaders import coco_export
+    from kgctl.loaders.class_table import ClassTable
+    from kgctl.loaders.files import replacing
+
+    classes = export.vocabulary.classes if export.vocabulary else ClassTable()
+    with replacing(export.path) as stream:
+        coco_export.write(export.graphs(), stream, classes.objects.index, classes.predicates.index)
+
+
 EXPORTERS = {
     "native": Exporter(_streamed("native"), ".jsonl"),
     "vg": Exporter(_streamed("visual_genome_export")),
-    "coco": Exporter(_streamed("coco_export")),
+    "coco": Exporter(_save_coco),
     "graphml": Exporter(_streamed("graphml"), ".graphml"),
 }
 

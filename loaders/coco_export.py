@@ -1,6 +1,6 @@
 """Write a COCO instances file, with relations as `rel_annotations`."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import count
 from typing import IO, Any
 
@@ -15,17 +15,17 @@ Entry = dict[str, Any]
 def write(
     graphs: Iterable[SceneGraph],
     stream: IO[bytes],
-    labels: Sequence[str] = (),
-    predicates: Sequence[str] = (),
+    labels: Mapping[str, int] | None = None,
+    predicates: Mapping[str, int] | None = None,
 ) -> None:
-    """Classes count from 1: first `labels` and `predicates` in their order, then any others, sorted."""
+    """`labels` and `predicates` give every class its id. Without them, classes count from 1, sorted."""
     with numbered_graphs(graphs, "coco") as numbered:
         used_labels: set[str] = set()
         used_predicates: set[str] = set()
         for _, graph in numbered:
             used_labels.update(item.label for item in graph.objects)
             used_predicates.update(relation.predicate for relation in graph.relations)
-        label_ids, predicate_ids = _ids(labels, used_labels), _ids(predicates, used_predicates)
+        label_ids, predicate_ids = labels or _ids(used_labels), predicates or _ids(used_predicates)
         # COCO's tools cannot open a file whose annotations mix boxes and captions.
         sections: dict[str, Iterable[Entry]] = {
             "images": (_image(id_, graph, with_captions=bool(label_ids)) for id_, graph in numbered),
@@ -41,8 +41,8 @@ def write(
         stream.write(b"}\n")
 
 
-def _ids(given: Sequence[str], used: set[str]) -> dict[str, int]:
-    return {name: id_ for id_, name in enumerate(dict.fromkeys([*given, *sorted(used)]), 1)}
+def _ids(used: set[str]) -> dict[str, int]:
+    return {name: id_ for id_, name in enumerate(sorted(used), 1)}
 
 
 def _categories(ids: Mapping[str, int]) -> Iterator[Entry]:

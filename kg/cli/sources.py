@@ -7,6 +7,7 @@ import click
 import kgctl
 from kgctl.cli.options import PATH, format_option, images_option
 from kgctl.cli.output import counted, print_rows
+from kgctl.cli.vocabulary import print_report, report_option, vocabulary_option, write_report
 from kgctl.exporting import EXPORTERS, choose_format
 
 
@@ -51,16 +52,33 @@ def stats(names: tuple[str, ...], format: str) -> None:
     help="By default the one that FILE's suffix names, else native.",
 )
 @images_option
-def export(name: str, output: Path, format: str | None, images: list[str] | None) -> None:
+@vocabulary_option
+@report_option
+def export(
+    name: str,
+    output: Path,
+    format: str | None,
+    images: list[str] | None,
+    vocabulary: tuple[Path, ...],
+    report: Path | None,
+) -> None:
     """Write a source to a file.
 
     \b
     Examples:
       kgctl export merged -o merged.jsonl
       kgctl export merged -o instances.json --format coco
+      kgctl export merged -o vg150.jsonl --vocabulary VG-SGG-dicts.json
     """
+    if report and (not vocabulary or report.resolve() == output.resolve()):
+        raise click.UsageError("--report needs --vocabulary, and a file of its own")
     with kgctl.connect() as kg:
-        count = kg.export(name, output, format=format, images=images)
+        mapper = kg.vocabulary(*vocabulary) if vocabulary else None
+        count = kg.export(name, output, format=format, images=images, vocabulary=mapper)
+    if mapper:
+        print_report(mapper.report)
+        if report:
+            write_report(mapper.report, report)
     click.echo(f"Wrote {counted(count, 'graph')} to {output} ({choose_format(output, format)}).", err=True)
 
 
