@@ -89,6 +89,7 @@ class _Parser:
         self._grammar = Grammar(tokens, lexicon)
         self._lemma = lexicon.inflections.predicate_lemma
         self._subject: Thing | None = None
+        self._ended_with_triple = False
         for joint, words in self._clauses(tokens):
             self._add_clause(joint, *self._split(words, may_open_with_verb=joint == "and"))
 
@@ -125,12 +126,13 @@ class _Parser:
 
     def _add_clause(self, joint: str, nouns: list[list[str]], predicates: list[str]) -> None:
         triples = self.question.triples
-        if joint == "and" and self._subject and not predicates and triples:  # "wearing hat and scarf"
+        if joint == "and" and self._ended_with_triple and not predicates:  # "wearing hat and scarf"
             subject, lemmas, last = triples[-1]
             triples.append(Triple(subject, lemmas, self._thing(nouns[0], [subject, last])))
             return
         subject = (not nouns[0] and self._subject) or self._thing(nouns[0], [])
         self._subject = previous = subject
+        self._ended_with_triple = bool(predicates) and predicates[-1] not in COPULAS
         for predicate, noun in zip(predicates, nouns[1:], strict=True):
             if predicate in COPULAS:  # "horse is brown"
                 subject.attributes += noun

@@ -52,7 +52,12 @@ class Grammar:
             return False
         if rest[0] == "of" and phrases.is_amount(before[-1], self._lexicon.inflections):
             return True
-        return any(self._interpreter.senses([before[-1], *rest[:length]]) for length in (1, 2))
+        return any(self._is_compound([before[-1], *rest[:length]]) for length in (1, 2))
+
+    def _is_compound(self, words: list[str]) -> bool:
+        """Only as spaced, since "hand holds" are not handholds."""
+        spaced = (term for term in phrases.spellings(words, self._lexicon.inflections) if " " in term)
+        return any(map(self._lexicon.nouns, spaced)) and bool(self._interpreter.senses(words))
 
     def _is_verb(self, before: Sequence[str], rest: Sequence[str]) -> bool:
         """Whether the first of `rest` is a verb."""
