@@ -30,7 +30,7 @@ def demo(shared_kg, tmp_path_factory):
     shared_kg.ingest_conceptnet(dump)
     yield
     shared_kg.query(
-        "UNWIND $facts AS fact MATCH (:Term {text: fact[0]})-[edge:USED_FOR]->(:Term {text: fact[1]}) DELETE edge",
+        "UNWIND $facts AS fact MATCH (:Term {text: fact[0]})-[edge:USED_FOR]->({text: fact[1]}) DELETE edge",
         {"facts": FACTS},
         write=True,
     )

@@ -76,6 +76,7 @@ class TestQuestions:
             ("xbox", "shelf"),
             ("blue xbox", ""),
             ("42", "shelf"),
+            ("hot dogs", "hotdog"),
             ('"man in a cap"', ""),
         ],
     )
@@ -103,8 +104,8 @@ class TestQuestions:
         ]
 
     @pytest.mark.parametrize(
-        "question", [" ", "and", 'man "riding', "man not riding horse", "cat or dog", "horse.n.99", "dog " * 300,
-                     ", ".join(f"dog#{n}" for n in range(9))]
+        "question", [" ", "and", 'man "riding', "man not riding horse", "cat or dog", "horse.n.99",
+                     "dog " * 300, ", ".join(f"dog#{n}" for n in range(9))]
     )  # fmt: skip
     def test_refusals(self, stored, question):
         with pytest.raises(InputError):

@@ -83,7 +83,7 @@ class LabelReader:
 
     def _broader_words(self, head: Head) -> dict[str, str]:
         """Words that the hierarchy may have missed, each with the reason that the rule must give for it."""
-        words = {}
+        words: dict[str, str] = {}
         for name in head[1]:
             synset = self._lexicon.synsets[name]
             if synset.category == "noun.animal":  # only its gloss calls a foal a horse

@@ -98,7 +98,8 @@ class Query:
         """Follow relations out from what is matched, and cross the graph only to what none leads to."""
         matched = {start.subject, start.object} if isinstance(start, Triple) else {start}
         triples = [triple for triple in self._relations if triple != start]
-        lines, graph = [], [f"MATCH (graph)-[:HAS_OBJECT]->({self._objects[first]})"]
+        lines: list[str] = []
+        graph = [f"MATCH (graph)-[:HAS_OBJECT]->({self._objects[first]})"]
         while triples or len(matched) < len(self._objects):
             triple = next((t for t in triples if t.subject in matched or t.object in matched), None)
             if triple:

@@ -64,7 +64,7 @@ def tokenise(text: str) -> list[str]:
     if len(text) > MAX_TEXT_LENGTH:
         raise InputError(f"a question has at most {MAX_TEXT_LENGTH:,} characters")
     text = re.sub(r"[\u201c\u201d]", '"', text.encode(errors="replace").decode()).lower().strip()
-    tokens = []
+    tokens: list[str] = []
     for token in TOKEN.findall(re.sub(r"(?<=\w)[.?!]+$", "", text)):
         if token in '"[]()#':
             raise InputError(f"the question has a stray {token}")
