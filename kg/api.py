@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from kgctl.retrieval.evaluation import RetrievalScore
     from kgctl.retrieval.search import CaptionHit, ImageHit
     from kgctl.retrieval.training import RetrievalReport
+    from kgctl.vocabulary import VocabularyMapper
 
 PathLike = str | os.PathLike[str]
 Images = Iterable[str | int] | None
@@ -269,11 +270,26 @@ class KnowledgeGraph:
         """Stream a source's graphs, sorted by key."""
         return read_graphs(self.database, source, self.index(source, images))
 
-    def export(self, source: str, path: PathLike, *, format: str | None = None, images: Images = None) -> int:
+    def vocabulary(self, path: PathLike, *more: PathLike) -> VocabularyMapper:
+        """Read vocabulary files, to `map` graphs or `export` them. Its `report` then says what it did."""
+        from kgctl.vocabulary import open_vocabulary
+
+        return open_vocabulary(self.database, [Path(file) for file in (path, *more)], self.progress)
+
+    def export(
+        self,
+        source: str,
+        path: PathLike,
+        *,
+        format: str | None = None,
+        images: Images = None,
+        vocabulary: PathLike | VocabularyMapper | None = None,
+    ) -> int:
         """Write a source to a file, by default in the format that its suffix names, and count the graphs."""
         exporter = EXPORTERS[choose_format(Path(path), format)]
         entries = self.index(source, images)
-        exporter.save(Export(self, source, entries, Path(path)))
+        mapper = self.vocabulary(vocabulary) if isinstance(vocabulary, str | os.PathLike) else vocabulary
+        exporter.save(Export(self, source, entries, Path(path), mapper))
         return len(entries)
 
     def show(

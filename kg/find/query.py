@@ -51,7 +51,8 @@ class Query:
                 f"MATCH (graph)-[:DEPICTS]->(picture) WHERE graph.source = {sources_name}[rank]",
                 "WITH picture, graph, matches ORDER BY rank, graph.key",
                 "WITH picture, collect([graph, matches])[0] AS best",
-                "RETURN best[0].key AS image, best[0].source AS source, best[0].path AS path, best[1] AS matches",
+                "WITH best[0] AS graph, best[1] AS matches",
+                "RETURN graph.key AS image, graph.source AS source, graph.path AS path, matches",
                 "ORDER BY image" + (f" LIMIT {self._parameter('limit', limit)}" if limit else ""),
             ]
         )
@@ -97,7 +98,8 @@ class Query:
         """Follow relations out from what is matched, and cross the graph only to what none leads to."""
         matched = {start.subject, start.object} if isinstance(start, Triple) else {start}
         triples = [triple for triple in self._relations if triple != start]
-        lines, graph = [], [f"MATCH (graph)-[:HAS_OBJECT]->({self._objects[first]})"]
+        lines: list[str] = []
+        graph = [f"MATCH (graph)-[:HAS_OBJECT]->({self._objects[first]})"]
         while triples or len(matched) < len(self._objects):
             triple = next((t for t in triples if t.subject in matched or t.object in matched), None)
             if triple:

@@ -15,11 +15,11 @@ PREPOSITIONS = frozenset({
 })  # fmt: skip
 # Before "of" or "to", these belong to the predicate: "in front of", "close to".
 PLACES = frozenset({
-    "adjacent", "back", "bottom", "center", "centre", "close", "corner", "edge", "end", "front", "full", "left",
-    "middle", "part", "right", "side", "top",
+    "adjacent", "back", "bottom", "center", "centre", "close", "corner", "edge", "end", "front", "full",
+    "left", "middle", "part", "right", "side", "top",
 })  # fmt: skip
 MAINLY = 3
-"""A word is mainly a verb or an adjective if WordNet's corpus uses it so this many times as often as a noun."""
+"""A word is mainly a verb if WordNet's corpus uses it so this many times as often as a noun."""
 
 
 class Grammar:
@@ -52,7 +52,12 @@ class Grammar:
             return False
         if rest[0] == "of" and phrases.is_amount(before[-1], self._lexicon.inflections):
             return True
-        return any(self._interpreter.senses([before[-1], *rest[:length]]) for length in (1, 2))
+        return any(self._is_compound([before[-1], *rest[:length]]) for length in (1, 2))
+
+    def _is_compound(self, words: list[str]) -> bool:
+        """Only as spaced, since "hand holds" are not handholds."""
+        spaced = (term for term in phrases.spellings(words, self._lexicon.inflections) if " " in term)
+        return any(map(self._lexicon.nouns, spaced)) and bool(self._interpreter.senses(words))
 
     def _is_verb(self, before: Sequence[str], rest: Sequence[str]) -> bool:
         """Whether the first of `rest` is a verb."""
