@@ -1,4 +1,4 @@
-"""The Visual Relationship Detection dataset of Lu et al.: triples by file name, with boxes but no object ids."""
+"""Lu et al.'s Visual Relationship Detection dataset: triples by file name, with no object ids."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -35,7 +35,7 @@ class _Size(Struct):
 
 
 def read(path: Path, reading: Reading) -> Iterator[Found]:
-    """Names come from `objects.json` and `predicates.json` beside `path`, and sizes from any `*image_metadata.json`."""
+    """The lists of names must lie beside `path`; the files of sizes may."""
     labels, predicates = (
         _load(path.with_name(name), list[str]) for name in ("objects.json", "predicates.json")
     )

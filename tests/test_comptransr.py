@@ -128,7 +128,7 @@ def test_predictions_depend_on_neither_the_scale_nor_the_batch(shipped):
     assert [len(graph.relations) for graph in (*others, last)] == [0, 5, 0, 0]
     assert label_triples(batched) == label_triples(alone)
     assert [r.score for r in batched.relations] == pytest.approx([r.score for r in alone.relations], abs=1e-4)
-    assert shipped.predict([lone]) == [lone]
+    assert shipped.predict([lone]) == shipped.predict([lone], Ranking(given_pairs=True)) == [lone]
 
 
 def test_balance_favours_rare_predicates(shipped):

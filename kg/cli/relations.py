@@ -58,7 +58,7 @@ def train_comptransr(source: str, output: Path, **options: Any) -> None:
 @click.option(
     "--model",
     metavar="CHECKPOINT",
-    help="Score this model's relations on the boxes of SOURCE, or of the truth. comptransr is the shipped one.",
+    help="Score its relations on the boxes of SOURCE, or of the truth. comptransr is the shipped one.",
 )
 @click.option("--balance", default=0.0, help="With --model, favour rare predicates; try 0.5.")
 @click.option(

@@ -70,7 +70,7 @@ def evaluate_sgg(
     """Score the source `predicted`; or a `model`'s relations on its boxes, or on the true ones without it.
 
     `model` and `made_with` are checkpoints, or "comptransr" for the shipped one; `made_with` only says what
-    made `predicted`, for the overlap. The baseline counts `train`, by default `truth`, less the scored pictures.
+    made `predicted`, for the overlap. The baseline counts the unscored pictures of `train`, or of `truth`.
     """
     protocol = protocol or Protocol()
     if not (predicted or model):
@@ -107,7 +107,7 @@ def evaluate_sgg(
     notes.append(
         f"baseline: label counts of {counts.images:,} unscored images of {train or truth!r}, on the same boxes"
         if counts.images
-        else "no baseline and no zR, since no image is left to count: name a training source with --train"
+        else "no baseline or zR, as no image is left to count: name a training source with --train"
     )
 
     predict = _model_predictions(checkpoint, protocol, balance) if checkpoint else None

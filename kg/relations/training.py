@@ -21,7 +21,7 @@ def train_comptransr(
     val: Iterable[str | int] | None = None,
     **options: Any,
 ) -> "list[Epoch]":
-    """Train on `images` of `source` less those of `val`. `options` are those of `kgctl.models.comptransr.train`."""
+    """Train on `images` less those of `val`. `options` are those of `kgctl.models.comptransr.train`."""
     held_out = [] if val is None else kg.index(source, val)
     pictures = {entry.image for entry in held_out}
     entries = [entry for entry in kg.index(source, images) if entry.image not in pictures]

@@ -1,6 +1,6 @@
 """Relations for graphs that have only objects, from a CompTransR checkpoint."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
@@ -44,9 +44,8 @@ class RelationPredictor:
         `keep` is `Readable()` by default. Labels may be any words, and no picture size is needed.
         """
         keep = keep or Readable()
-        probabilities = self._probabilities(
-            self._encoder.encode([graph for graph in graphs if graph.objects])
-        )
+        filled = [graph for graph in graphs if graph.objects]
+        probabilities = self._probabilities(self._encoder.encode(filled), map(keep.pairs, filled))
         return [
             replace(
                 graph, relations=keep.choose(graph, next(probabilities), self.config) if graph.objects else ()
@@ -54,21 +53,22 @@ class RelationPredictor:
             for graph in graphs
         ]
 
-    def _probabilities(self, scenes: list[Scene]) -> Iterator[Tensor]:
-        """(pairs, 1 + predicates) for each scene. Small scenes share a pass, and a large one takes several."""
+    def _probabilities(self, scenes: list[Scene], pairs: Iterable[Tensor]) -> Iterator[Tensor]:
+        """(pairs, 1 + predicates) for each scene. Small scenes share a pass; a large one takes several."""
         waiting: list[Scene] = []
-        sizes: list[int] = []
-        for position, scene in enumerate(scenes, 1):
+        rows: list[Tensor] = []
+        offset = 0
+        for position, (scene, wanted) in enumerate(zip(scenes, pairs, strict=True), 1):
             waiting.append(scene)
-            sizes.append(len(scene.boxes) ** 2)
-            if sum(sizes) >= _PAIRS_PER_PASS or position == len(scenes):
-                yield from self._run(waiting).split_with_sizes(sizes)
-                waiting, sizes = [], []
+            rows.append(wanted + offset)
+            offset += len(scene.boxes) ** 2
+            if offset >= _PAIRS_PER_PASS or position == len(scenes):
+                yield from self._run(waiting, torch.cat(rows)).split_with_sizes(list(map(len, rows)))
+                waiting, rows, offset = [], [], 0
 
     @torch.no_grad()
-    def _run(self, scenes: list[Scene]) -> Tensor:
+    def _run(self, scenes: list[Scene], rows: Tensor) -> Tensor:
         batch = self._encoder.batch(scenes).to(self._device)
-        starts = range(0, len(batch.subjects), _PAIRS_PER_PASS)
-        parts = (batch.select(slice(start, start + _PAIRS_PER_PASS)) for start in starts)
+        parts = map(batch.select, torch.split(rows, _PAIRS_PER_PASS))
         with mixed_precision(self._device):
             return torch.cat([self._model(part).sigmoid().mean(0).cpu() for part in parts])

@@ -1,4 +1,4 @@
-"""Which relations to keep, given the probabilities (pairs, 1 + predicates) of one graph."""
+"""Which relations to keep. Each way names the `pairs` that it needs, and `choose`s by their probabilities."""
 
 import re
 from dataclasses import dataclass
@@ -26,14 +26,17 @@ class Ranking:
     given_pairs: bool = False
     """Name only the pairs that the graph already relates, as in predicate detection."""
 
+    def pairs(self, graph: SceneGraph) -> Tensor:
+        if self.given_pairs:
+            return torch.tensor(sorted(set(related_rows(graph))), dtype=torch.long)
+        return (1 - torch.eye(len(graph.objects))).flatten().nonzero()[:, 0]
+
     def choose(self, graph: SceneGraph, probabilities: Tensor, config: Config) -> tuple[Relation, ...]:
         scores = probabilities[:, 1:] * _rarity_weights(config.predicate_counts, self.balance)
-        if self.given_pairs:
-            rows = torch.tensor(sorted(set(related_rows(graph))), dtype=torch.long)
-        else:
-            rows = _distinct_pairs(graph)
+        if not self.given_pairs:
             scores = scores * probabilities[:, :1]
-        scores, columns = scores[rows].topk(min(self.per_pair, len(config.predicates)))
+        rows = self.pairs(graph)
+        scores, columns = scores.topk(min(self.per_pair, len(config.predicates)))
         weighted = (scores * _object_confidence(graph)[rows, None]).flatten()
         best = weighted.topk(min(self.top, len(weighted))).indices
         pairs = rows[best // scores.shape[1]]
@@ -54,6 +57,9 @@ class Readable:
     top: int = 30
     balance: float = 0.05
 
+    def pairs(self, graph: SceneGraph) -> Tensor:
+        return torch.arange(len(graph.objects) ** 2)
+
     def choose(self, graph: SceneGraph, probabilities: Tensor, config: Config) -> tuple[Relation, ...]:
         count = len(graph.objects)
         names, wordings = _plain_predicates(config.predicates)
@@ -67,9 +73,8 @@ class Readable:
         stated &= either >= (_NEAR_BEST * torch.minimum(best[:, None], best)).clamp(min=self.min_score)
         either, rows = either.flatten(), stated.flatten().nonzero()[:, 0]
         rows = rows[(either * _object_confidence(graph))[rows].argsort(descending=True)[: self.top]]
-        columns = (probabilities[rows, 1:] @ wordings * _rarity_weights(tuple(counts), self.balance)).argmax(
-            1
-        )
+        weights = _rarity_weights(tuple(counts), self.balance)
+        columns = (probabilities[rows, 1:] @ wordings * weights).argmax(1)
         chosen = zip(rows.tolist(), columns.tolist(), either[rows].tolist(), strict=True)
         return tuple(_relation(graph, row, names[column], score) for row, column, score in chosen)
 
@@ -88,10 +93,6 @@ def _plain_predicates(predicates: tuple[str, ...]) -> tuple[list[str], Tensor]:
     plain = [_FILLER.sub("", predicate) for predicate in predicates]
     names = list(dict.fromkeys(plain))
     return names, torch.eye(len(names))[[names.index(name) for name in plain]]
-
-
-def _distinct_pairs(graph: SceneGraph) -> Tensor:
-    return (1 - torch.eye(len(graph.objects))).flatten().nonzero()[:, 0]
 
 
 def _object_confidence(graph: SceneGraph) -> Tensor:

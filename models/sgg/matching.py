@@ -19,7 +19,7 @@ def confidence(score: float | None) -> float:
 
 
 def rank_relations(graph: SceneGraph, per_pair: int) -> list[Relation]:
-    """Best first by subject x predicate x object score, at most `per_pair` for a pair. Ties keep their order."""
+    """Best first by subject x predicate x object score, at most `per_pair` a pair. Ties keep their order."""
     of_object = {item.id: confidence(item.score) for item in graph.objects}
     taken: Counter[tuple[str, str]] = Counter()
     ranked = []
@@ -68,7 +68,7 @@ def objects_found(predicted: SceneGraph, truth: SceneGraph, rule: LabelRule, min
 
 
 def _assign(overlap: Floats, min_iou: float = MIN_IOU) -> Floats:
-    """Each guess (row) in turn takes the free truth (column) that it overlaps most. Returns the truths' ranks."""
+    """Each truth's rank, when each guess (row) in turn takes the free truth (column) it overlaps most."""
     ranks = np.full(overlap.shape[1], np.inf)
     for row in np.flatnonzero((overlap >= min_iou).any(1)):
         free = overlap[row] * np.isinf(ranks)

@@ -24,14 +24,14 @@ _AVERAGES = {
 }
 _LABELS = {
     "exact": "equal, but for case and underscores",
-    "wordnet": f"equal, or their first noun senses are at most {HYPERNYM_STEPS} steps apart on one hypernym path; "
+    "wordnet": f"equal, or one's first noun sense is at most {HYPERNYM_STEPS} steps above the other's; "
     "plurals count as singulars, and predicates as their lemmas",
 }
 
 
 @dataclass(frozen=True)
 class Protocol:
-    """With no `tasks`: predicate and predcls if the predicted objects are the true ones, else phrdet and sggen."""
+    """No `tasks` means predicate and predcls on the true objects, and phrdet and sggen on others."""
 
     tasks: tuple[Task, ...] = ()
     at: tuple[int, ...] = (50, 100)
