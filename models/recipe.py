@@ -9,7 +9,6 @@ from kgctl.errors import InputError
 
 BOTTOM_UP, OWLVIT, DETR, COMPTRANSR = "bottom-up", "owlvit", "detr", "comptransr"
 PHOTO_MODELS = (DETR, OWLVIT, BOTTOM_UP)
-"""In the order of alignment, where the earlier one's box is kept."""
 
 
 class Recipe(Struct, frozen=True):

@@ -99,7 +99,7 @@ def test_selection_drops_repeats_but_keeps_a_child_before_an_adult():
         ((0.1, 0.1, 0.5, 0.7), (0.88, 0.0)),  # the same person again
         ((0.1, 0.1, 0.5, 0.88), (0.0, 0.6)),  # the same box under another label
         ((0.2, 0.1, 0.3, 0.3), (0.4, 0.0)),  # a part
-        ((0.2, 0.6, 0.4, 0.9), (0.85, 0.0)),  # the child
+        ((0.2, 0.6, 0.4, 0.9), (0.87, 0.0)),  # the child
         ((0.7, 0.7, 0.9, 0.9), (0.0, 0.5)),
         ((0.6, 0.1, 0.9, 0.4), (0.0, 0.2)),  # unsure
         ((0.9, 0.0, 0.91, 0.01), (0.0, 0.99)),  # a speck
@@ -111,7 +111,7 @@ def test_selection_drops_repeats_but_keeps_a_child_before_an_adult():
             (o.label, o.score) for o in select_objects(boxes, scores, ["person", "dog"], (200, 100), limits)
         ]
 
-    assert selected(Limits(0.3, 10, 10)) == [("person", 0.9), ("person", 0.85), ("dog", 0.5)]
+    assert selected(Limits(0.3, 10, 10)) == [("person", 0.9), ("person", 0.87), ("dog", 0.5)]
     assert selected(Limits(0.3, 2, 1)) == [("person", 0.9), ("dog", 0.5)]
     assert selected(Limits(0.995, 10, 10)) == []
 

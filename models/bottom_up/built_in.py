@@ -25,6 +25,7 @@ class Prior(msgspec.Struct, frozen=True):
 
 class BuiltIn(msgspec.Struct, frozen=True):
     priors: dict[str, Prior]
+    attribute_priors: dict[str, float]
     groups: dict[str, Group]
     kinds: dict[str, Kind]
 

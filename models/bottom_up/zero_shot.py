@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import torch
 from torch import Tensor
 
 from kgctl.models.bottom_up.built_in import Group, Kind, built_in
@@ -9,8 +10,8 @@ from kgctl.models.detection.owlvit import OwlVit, Regions
 
 # Averaging over nouns leaves the attribute's own part, so each word is encoded once, not once per label.
 _PROMPTS = ("{} object", "{} shirt", "{} car", "{} chair", "{} dog", "{} bag")
-_MIN_MARGIN = 0.25
-_OWN_LIST_MIN_LIFT = 1.2
+_MIN_MARGIN = 0.2
+_OWN_LIST_MIN_LIFT = 1.1
 
 
 class ZeroShotAttributes:
@@ -22,16 +23,15 @@ class ZeroShotAttributes:
         self._own_list = bool(words)
         neutral = model.encode_prompts(self._vocabulary.attributes, _PROMPTS).mean(dim=0)
         self._directions = model.encode_prompts(self._words, _PROMPTS) - neutral
+        self._priors = torch.tensor([self._vocabulary.attribute_priors.get(w, 0.0) for w in self._words])
         self._known_labels = model.encode_labels(self._vocabulary.objects)
         self._kinds = [kind for kind in self._vocabulary.kinds.values() for _ in kind.objects]
         self._people = self._vocabulary.kinds["people"]
 
     def attributes(self, regions: Regions, labels: Tensor) -> list[tuple[str, ...]]:
         kinds = self._kinds_of(regions, labels)
-        lifts = (
-            dict(zip(self._words, row, strict=True))
-            for row in (regions.embeddings @ self._directions.T).tolist()
-        )
+        rows = (regions.embeddings @ self._directions.T + self._priors).tolist()
+        lifts = (dict(zip(self._words, row, strict=True)) for row in rows)
         return [
             tuple(word for group in self._groups(kind) if (word := _clear_winner(group, lift)))
             for kind, lift in zip(kinds, lifts, strict=True)

@@ -14,7 +14,7 @@ from kgctl.records import SceneObject
 _SAME_BOX_IOU = 0.7
 _SAME_OBJECT_IOU = 0.45
 _NESTED_SHARE = 0.8
-_MUCH_LESS_SURE = 0.85
+_LESS_SURE = 0.95
 _SIZE_WEIGHT = 0.15
 _MIN_AREA = 0.0005
 
@@ -62,8 +62,8 @@ def _distinct(boxes: Tensor, classes: Tensor, scores: Tensor) -> list[int]:
     iou, areas = box_iou(boxes, boxes), box_area(boxes)
     shared = iou * (areas[:, None] + areas) / (1 + iou)
     nested = shared > _NESTED_SHARE * torch.minimum(areas[:, None], areas)
-    # A nested box of the same label is a part or a group if it is much less sure, else a child before an adult.
-    part_or_group = nested & (scores[:, None] < _MUCH_LESS_SURE * scores)
+    # A nested box with the same label is a part or a group if it is less sure, else a child before an adult.
+    part_or_group = nested & (scores[:, None] < _LESS_SURE * scores)
     same_thing = (classes[:, None] == classes) & ((iou > _SAME_OBJECT_IOU) | part_or_group)
     kept: list[int] = []
     for index, repeats in enumerate((same_thing | (iou > _SAME_BOX_IOU)).tolist()):
