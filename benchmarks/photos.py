@@ -125,5 +125,7 @@ class PlainPipelines:
 
 def _graph(found: dict[str, Any], labels: Any) -> SceneGraph:
     rows = zip(found["labels"].tolist(), found["boxes"].tolist(), found["scores"].tolist(), strict=True)
-    objects = (SceneObject(str(n), labels[label], tuple(box), score) for n, (label, box, score) in enumerate(rows))
+    objects = (
+        SceneObject(str(n), labels[label], tuple(box), score) for n, (label, box, score) in enumerate(rows)
+    )
     return SceneGraph("plain", objects=tuple(objects))

@@ -15,8 +15,6 @@ _SUFFIXES = {suffix for suffix, name in Image.registered_extensions().items() if
 _SIDEWAYS_ORIENTATIONS = (5, 6, 7, 8)
 _ENOUGH_PIXELS = (768, 768)
 
-NOT_A_PICTURE = "not a picture"
-
 
 class UnreadableError(Exception):
     """One file cannot be used, for the reason in the message. A batch goes on without it."""
@@ -59,7 +57,7 @@ def _walk(folder: Path, seen: set[Path], skipped: dict[str, str]) -> Iterator[Pa
         elif child.suffix.lower() in _SUFFIXES and child.is_file():
             yield child
         else:
-            skipped[str(child)] = NOT_A_PICTURE
+            skipped[str(child)] = "not a picture"
 
 
 def read_photograph(path: Path) -> Photograph:

@@ -7,7 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from kgctl.errors import InputError
-from kgctl.records import normalise
+from kgctl.loaders.files import open_text
+from kgctl.records import MAX_TEXT_LENGTH, normalise
 
 _VG_SGG_KEYS = {"objects": "label_to_idx", "attributes": "attribute_to_idx", "predicates": "predicate_to_idx"}
 
@@ -32,22 +33,23 @@ def read_vocabulary(*paths: str | Path) -> Vocabulary:
         files = sorted([*path.glob("*.txt"), *path.glob("*.json")]) if path.is_dir() else [path]
         lists = [(kind, found) for file in files for kind, found in _read_lists(file).items()]
         if not any(found for _, found in lists):
-            raise InputError(f"{path} holds no names.")
+            raise InputError(f"{path}: it holds no names")
+        if any(len(name) > MAX_TEXT_LENGTH for _, found in lists for name in found):
+            raise InputError(f"{path}: a name is longer than {MAX_TEXT_LENGTH:,} characters")
         for kind, found in lists:
             names[kind] += found
     return Vocabulary(**{kind: tuple(dict.fromkeys(found)) for kind, found in names.items()})
 
 
 def _read_lists(path: Path) -> dict[str, list[str]]:
+    with open_text(path) as stream:
+        text = stream.read()
+    if path.suffix.lower() != ".json":
+        return {_kind(path): _cleaned(line.split(",")[0] for line in text.splitlines())}
     try:
-        text = path.read_text(encoding="utf-8-sig")
-        if path.suffix.lower() != ".json":
-            return {_kind(path): _cleaned(line.split(",")[0] for line in text.splitlines())}
         content = json.loads(text)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except ValueError as error:
-        raise InputError(f"{path} is not a vocabulary: {error}.") from error
+        raise InputError(f"{path}: broken JSON ({error})") from error
     if isinstance(content, dict) and _VG_SGG_KEYS["objects"] in content:
         return {kind: _json_names(content.get(key, []), path) for kind, key in _VG_SGG_KEYS.items()}
     return {_kind(path): _json_names(content, path)}
@@ -58,7 +60,7 @@ def _json_names(content: object, path: Path) -> list[str]:
         return _cleaned(sorted(content, key=content.__getitem__))
     if isinstance(content, list) and all(isinstance(name, str) for name in content):
         return _cleaned(content)
-    raise InputError(f"{path} is not a vocabulary: expected a list of names, or a map from name to index.")
+    raise InputError(f"{path}: expected a list of names, or a map from name to index")
 
 
 def _kind(path: Path) -> str:

@@ -61,7 +61,9 @@ class Pipeline:
             detector = self._open_detector(self._recipe.objects, built_in().objects, _LIMITS[name])
             return GraphModel(detector, relations=self._relations)
         own = self._recipe.objects or (self._head.config.objects if self._head else ())
-        return GraphModel(self._open_detector(own, built_in().whole_objects, _LIMITS[name]), self._describer())
+        return GraphModel(
+            self._open_detector(own, built_in().whole_objects, _LIMITS[name]), self._describer()
+        )
 
     def for_stored_boxes(self) -> GraphModel:
         return GraphModel(

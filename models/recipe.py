@@ -12,7 +12,7 @@ PHOTO_MODELS = (DETR, OWLVIT, BOTTOM_UP)
 
 
 class Recipe(Struct, frozen=True):
-    """Each of `models` makes a source. With `stored_boxes` they work on given objects, and make one together."""
+    """Each of `models` makes a source. With `stored_boxes` they make one together, from given objects."""
 
     models: tuple[str, ...]
     stored_boxes: bool = False

@@ -204,6 +204,8 @@ def test_other_options_never_mix_into_a_source(kg, detector, tmp_path):
         kg.generate(tmp_path / "words.txt", replace=True)
     assert lefts(kg) == {"a.png": 8}
     assert kg.generate(path, vocabulary=tmp_path / "words.txt", replace=True).generated == 1
+    kg.generate(path, models="detr", replace=True)
+    assert [source["name"] for source in kg.sources()] == ["photos"]
 
 
 def test_annotations_are_never_overwritten(kg, detector, tmp_path):

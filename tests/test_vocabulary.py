@@ -40,6 +40,7 @@ def test_vg_sgg_dictionaries_are_read_in_index_order(tmp_path):
         ("a.txt", b"\xff\xfe\x00"),
         ("a.json", b"{"),
         ("a.json", b"[1]"),
+        ("a.txt", b"x" * 2000),
         ("absent.txt", None),
     ],
 )

@@ -32,7 +32,7 @@ _BATCH_SIZE, _MIN_BATCHES = 256, 16
 
 @dataclass(frozen=True)
 class BottomUpReport:
-    """`f1` is over (object, attribute) pairs of the validation images, or of the training images without them."""
+    """`f1` is over (object, attribute) pairs of the validation images, or else of the training ones."""
 
     checkpoint: Path
     images: int
@@ -96,7 +96,7 @@ def train_bottom_up(
 
 
 class _Features:
-    """Objects' region features. They take nearly all of the time, so they wait on disk for a run that resumes."""
+    """Objects' region features. They take nearly all the time, so they wait on disk for a resumed run."""
 
     def __init__(self, kg: "KnowledgeGraph", folder: Path, skipped: dict[str, str]) -> None:
         self.folder = folder

@@ -36,7 +36,7 @@ class Photo(NamedTuple):
 def listed_only(
     paths: Sequence[Path], images: Sequence[str], ids: str | None, skipped: dict[str, str]
 ) -> list[Path]:
-    """The files that an `--images` list names by key, bare id or path. Names that fit none go in `skipped`."""
+    """The files that an `--images` list names by key, bare id or path. Other names go in `skipped`."""
     by_name: dict[str, list[Path]] = {}
     for path in paths:
         for name in {*_path_endings(path), str(path), path.stem, _bare_id(path), *_possible_names(path, ids)}:

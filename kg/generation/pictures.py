@@ -15,7 +15,7 @@ _BATCH_SIZE = 8
 
 
 def picture_batches(graphs: Iterable[SceneGraph], skipped: dict[str, str]) -> Iterator[list[Picture]]:
-    """Each graph with the pixels at its `path`, and with their size if it has none. Failures go in `skipped`."""
+    """Each graph with the pixels at its `path`, and their size if it has none. Failures go in `skipped`."""
 
     def decode(graph: SceneGraph) -> Picture | None:
         if graph.path is None:

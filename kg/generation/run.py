@@ -84,7 +84,7 @@ def generate(
         raise InputError(f"found no picture to work on{f' ({reasons})' if reasons else ''}")
     inputs = [target.source for target in plan.targets if target.source != source]
     if inputs:
-        # DETR is the surest of its labels and has the tightest boxes. "Man" stays among a person's other labels.
+        # DETR has the surest labels and the tightest boxes. "Man" stays among a person's other labels.
         kg.align(inputs, source, prefer=next((t.source for t in plan.targets if t.model == DETR), None))
     return _report(kg, plan, inputs, generated, done, skipped)
 

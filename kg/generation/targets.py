@@ -56,9 +56,11 @@ def make_plan(kg: "KnowledgeGraph", recipe: Recipe, source: str, boxes: str | No
             raise InputError(f"source {name!r} was not made by generate; choose another --source")
         if not replace and not (old.made_by == made_by if made_by else old.inputs):
             raise InputError(
-                f"source {name!r} was made with other models or options; choose another --source, or --replace it"
+                f"source {name!r} was made with other models or options; "
+                "choose another --source, or --replace it"
             )
-    return Plan(source, targets, tuple(name for name in wanted if replace and name in sources))
+    written = dict.fromkeys([*wanted, *(sources[source].inputs if source in sources else ())])
+    return Plan(source, targets, tuple(name for name in written if replace and name in sources))
 
 
 @contextmanager

@@ -19,7 +19,7 @@ _SCORING_BATCH = 4096
 
 @dataclass(frozen=True)
 class Examples:
-    """Objects, as their regions' features, their labels' rows in `encoded_labels`, and their attributes' indices."""
+    """Each object's features, its label's row in `encoded_labels`, and its attributes' indices."""
 
     features: Tensor
     labels: Tensor
@@ -40,7 +40,7 @@ def most_frequent(words: Iterable[str], limit: int) -> tuple[str, ...]:
 def train_head(
     config: HeadConfig, training: Examples, validation: Examples | None, schedule: Schedule
 ) -> tuple[AttributeHead, float]:
-    """The head, on the CPU, and its F1 over (object, attribute) pairs on `validation`, or else on `training`."""
+    """The head, on the CPU, and its F1 over (object, attribute) pairs of `validation`, else `training`."""
     device = best_device()
 
     def loss(head: AttributeHead, rows: list[int]) -> Tensor:

@@ -38,7 +38,7 @@ class ZeroShotAttributes:
         ]
 
     def _kinds_of(self, regions: Regions, labels: Tensor) -> list[Kind]:
-        """The kind of the nearest built-in label. "Skier" is nearest to "ski", so the looks can say "person" too."""
+        """The kind of the nearest built-in label. "Skier" is nearest to "ski", so looks can say "person"."""
         by_label = (labels @ self._known_labels.T).argmax(dim=1).tolist()
         by_looks = regions.logits(self._known_labels).argmax(dim=1).tolist()
         return [

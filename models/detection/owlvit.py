@@ -142,7 +142,7 @@ class OwlVit:
 
 
 class OpenVocabularyDetector:
-    """Finds any `labels`, with `priors` added to their logits. Detectors that share an `OwlVit` share its work."""
+    """Finds any `labels`, with `priors` added to their logits. Detectors share their `OwlVit`'s work."""
 
     def __init__(
         self, model: OwlVit, labels: Sequence[str], limits: Limits, priors: Mapping[str, float]

@@ -34,7 +34,7 @@ def corner_boxes(centred: Tensor) -> Tensor:
 def select_objects(
     boxes: Tensor, scores: Tensor, labels: Sequence[str], frame: tuple[int, int], limits: Limits
 ) -> Objects:
-    """Keep the most salient of 0..1 `boxes` (N, 4), each under its best label by `scores` (N, len(labels))."""
+    """Keep the most salient of 0..1 `boxes` (N, 4), each under its best label by `scores` (N, labels)."""
     best, classes = scores.max(dim=1)
     areas = box_area(boxes)
     candidates = ((best >= limits.min_score) & (areas >= _MIN_AREA)).nonzero()[:, 0]
