@@ -9,11 +9,10 @@ from kgctl.errors import InputError
 
 BOTTOM_UP, OWLVIT, DETR, COMPTRANSR = "bottom-up", "owlvit", "detr", "comptransr"
 PHOTO_MODELS = (DETR, OWLVIT, BOTTOM_UP)
-"""In the order of alignment, where the earlier one's box is kept."""
 
 
 class Recipe(Struct, frozen=True):
-    """Each of `models` makes a source. With `stored_boxes` they work on given objects, and make one together."""
+    """Each of `models` makes a source. With `stored_boxes` they make one together, from given objects."""
 
     models: tuple[str, ...]
     stored_boxes: bool = False
