@@ -5,10 +5,8 @@ from pathlib import Path
 import kgctl
 from kgctl.loaders.image_list import read_image_list
 from kgctl.retrieval.evaluation import MEASURES
-from kgctl.retrieval.retrievers import load_retriever
 
 SOURCES = ("vg", "coco", "union", "merged")
-INDEX_QUERIES = 200
 
 
 def run(data: Path, home: Path) -> dict[str, float]:
@@ -33,22 +31,4 @@ def run(data: Path, home: Path) -> dict[str, float]:
                 figures[key] = score.mean(measure)
                 if (spread := score.spread(measure)) is not None:
                     figures[f"{key}_sd"] = spread
-
-        model = home / "retrieval.safetensors"
-        kg.train_retrieval("merged", model, images=train, val=val)
-        queries = [graph.captions[0] for graph in kg.graphs("merged", test[:INDEX_QUERIES])]
-        figures["index_agreement_words"] = index_agreement(kg, queries, None)
-        figures["index_agreement_model"] = index_agreement(kg, queries, model)
     return {measure: figures[f"merged_default_{measure}"] for measure in ("rsum", "caption_r1")} | figures
-
-
-def index_agreement(kg: kgctl.KnowledgeGraph, queries: list[str], model: Path | None) -> float:
-    """The percentage of the exact ten best images that `search` lists."""
-    retriever = load_retriever(model)
-    graphs = list(kg.graphs("merged"))
-    exact = (retriever.embed_texts(queries) @ retriever.embed_graphs(graphs).T).topk(10).indices.tolist()
-    shared = [
-        {hit.image for hit in kg.search(query, "merged", model=model)} & {graphs[row].image for row in best}
-        for query, best in zip(queries, exact, strict=True)
-    ]
-    return 100 * sum(map(len, shared)) / (10 * len(queries))

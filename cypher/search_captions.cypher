@@ -1,6 +1,6 @@
-// The index reports (1 + cosine) / 2.
-CALL db.index.vector.queryNodes($index, $candidates, $vector) YIELD node AS caption, score
+// Neo4j reports (1 + cosine) / 2.
+MATCH (graph:SceneGraph {source: $source})-[:DEPICTS]->(image)<-[:DESCRIBES]-(caption)
 WHERE caption[$stamp] = $fingerprint
-MATCH (caption)-[:DESCRIBES]->(image)<-[:DEPICTS]-(graph) WHERE graph.source = $source
-RETURN image.key AS image, caption.text AS caption, min(graph.key) AS key, max(2 * score - 1) AS score
+RETURN image.key AS image, caption.text AS caption, min(graph.key) AS key,
+       max(2 * vector.similarity.cosine(caption[$property], $vector) - 1) AS score
 ORDER BY score DESC, key, caption LIMIT $limit

@@ -1,8 +1,9 @@
-// The index reports (1 + cosine) / 2. A photograph with two graphs is listed once, by the better.
-CALL db.index.vector.queryNodes($index, $candidates, $vector) YIELD node AS graph, score
+// Every vector is scored: the approximate index can lose a graph altogether among many equal ones.
+// Neo4j reports (1 + cosine) / 2. A photograph with two graphs is listed once, by the better.
+MATCH (graph:SceneGraph {source: $source})-[:DEPICTS]->(image)
 WHERE graph[$stamp] = $fingerprint + graph.digest
-MATCH (graph)-[:DEPICTS]->(image)
-WITH image, graph, 2 * score - 1 AS score ORDER BY score DESC, graph.key
-WITH image, collect(graph.key)[0] AS key, max(score) AS score
-RETURN image.key AS image, key, score
+WITH image, collect([2 * vector.similarity.cosine(graph[$property], $vector) - 1, graph.key]) AS scored
+WITH image, reduce(best = [-2, null], next IN scored | CASE WHEN next[0] > best[0] THEN next ELSE best END) AS best
+WHERE best[1] IS NOT NULL
+RETURN image.key AS image, best[1] AS key, best[0] AS score
 ORDER BY score DESC, key LIMIT $limit

@@ -1,4 +1,4 @@
-"""Find images for a sentence, and captions for an image, through Neo4j's vector indexes."""
+"""Find images for a sentence, and captions for an image, by vectors stored in Neo4j."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ def search_images(
     found = [
         (row, name)
         for name in sources
-        for row in _index_graphs(kg, name, retriever, len(vector)).nearest("SceneGraph", vector, limit)
+        for row in _index_graphs(kg, name, retriever, len(vector)).nearest_graphs(vector, limit)
     ]
     best: dict[str, tuple[str, str, float]] = {}
     for row, name in sorted(found, key=lambda pair: (-pair[0]["score"], pair[0]["key"])):
@@ -79,8 +79,8 @@ def search_captions(
     for name, own in keys.items():
         vectors = [v for v in retriever.embed_graphs(read_batch(kg.database, name, own)).tolist() if any(v)]
         if vectors:
-            space = _index_captions(kg, name, retriever, len(vectors[0]))
-            rows += [row for vector in vectors for row in space.nearest("Caption", vector, limit)]
+            space = _index_captions(kg, name, retriever)
+            rows += [row for vector in vectors for row in space.nearest_captions(vector, limit)]
     if not rows:
         raise InputError(f"the graph of {image} is empty, or no image of {' or '.join(keys)} has a caption")
     best: dict[tuple[str, str], CaptionHit] = {}
@@ -96,10 +96,9 @@ def search_parameters(
     if others:
         raise InputError(f"each source has its own index; choose one of {', '.join([name, *others])}")
     retriever, vector = _embed_query(text, model)
-    return {
-        "index": _index_graphs(kg, name, retriever, len(vector)).index_name("SceneGraph"),
-        "vector": vector,
-    }
+    space = _index_graphs(kg, name, retriever, len(vector))
+    space.await_index()
+    return {"index": space.index_name, "vector": vector}
 
 
 def _check_limit(limit: int) -> None:
@@ -138,17 +137,15 @@ def _index_graphs(kg: KnowledgeGraph, source: str, retriever: Retriever, width: 
             node_of = {row["key"]: (row["node"], row["digest"]) for row in batch}
             if graphs := read_batch(kg.database, source, [*node_of]):
                 space.store([node_of[g.image] for g in graphs], retriever.embed_graphs(graphs).tolist())
-    space.ensure_index("SceneGraph", width)
+    space.ensure_index(width)
     return space
 
 
-def _index_captions(kg: KnowledgeGraph, source: str, retriever: Retriever, width: int) -> VectorSpace:
+def _index_captions(kg: KnowledgeGraph, source: str, retriever: Retriever) -> VectorSpace:
     space = VectorSpace(kg.database, source, retriever.slot, retriever.fingerprint)
-    space.forget_stray_captions()
     if pending := space.unembedded_captions():
         tracked = kg.progress.track(pending, f"Indexing {source}", "captions", len(pending))
         for batch in batches(tracked, lambda _: 0):
             vectors = retriever.embed_texts([row["text"] for row in batch]).tolist()
             space.store([(row["node"], row["text"]) for row in batch], vectors)
-    space.ensure_index("Caption", width)
     return space

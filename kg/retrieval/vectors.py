@@ -1,4 +1,4 @@
-"""Vectors on SceneGraph and Caption nodes, and the Neo4j indexes over them.
+"""Vectors on SceneGraph and Caption nodes, and the Neo4j index over the graphs'.
 
 Beside each vector is a stamp: the model's fingerprint and the graph's digest. A node whose stamp is missing
 or differs is embedded again before a search, and is never returned by one.
@@ -7,14 +7,10 @@ or differs is embedded again before a search, and is never returned by one.
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 from kgctl import cypher
 from kgctl.store.database import Database, Row
-
-Label = Literal["SceneGraph", "Caption"]
-
-_FEWEST_CANDIDATES = 1000  # the index is approximate: it misses less when it is asked for more
 
 
 @dataclass(frozen=True)
@@ -26,8 +22,9 @@ class VectorSpace:
     slot: str
     fingerprint: str = ""
 
-    def index_name(self, label: Label) -> str:
-        return f"kgctl/{self.source}/{self.slot}" + ("/captions" if label == "Caption" else "")
+    @property
+    def index_name(self) -> str:
+        return f"kgctl/{self.source}/{self.slot}"
 
     def unembedded_graphs(self) -> list[Row]:
         return self.database.read("search_unembedded_graphs", **self._parameters)
@@ -43,26 +40,25 @@ class VectorSpace:
         ]
         self.database.write("search_store_vectors", rows=rows, **self._parameters)
 
-    def ensure_index(self, label: Label, width: int) -> None:
-        index = self.index_name(label)
-        widths = [row["width"] for row in self.database.read("search_index_width", index=index)]
+    def ensure_index(self, width: int) -> None:
+        widths = [row["width"] for row in self.database.read("search_index_width", index=self.index_name)]
         if widths != [width]:
             if widths:
-                self.database.write("search_index_drop", index=index)
-            text = cypher.load("search_index_create")
-            text = text.replace(":SceneGraph", f":{label}").replace("vector_property", self._property)
-            self.database.execute(text, {"index": index, "width": width}, write=True)
-        self.database.write("search_index_await", index=index)
+                self.drop_index()
+            text = cypher.load("search_index_create").replace("vector_property", self._property)
+            self.database.execute(text, {"index": self.index_name, "width": width}, write=True)
 
-    def nearest(self, label: Label, vector: list[float], limit: int) -> list[Row]:
-        return self.database.read(
-            "search_captions" if label == "Caption" else "search_graphs",
-            index=self.index_name(label),
-            vector=vector,
-            limit=limit,
-            candidates=max(_FEWEST_CANDIDATES, 2 * limit),
-            **self._parameters,
-        )
+    def await_index(self) -> None:
+        self.database.write("search_index_await", index=self.index_name)
+
+    def drop_index(self) -> None:
+        self.database.write("search_index_drop", index=self.index_name)
+
+    def nearest_graphs(self, vector: list[float], limit: int) -> list[Row]:
+        return self.database.read("search_graphs", vector=vector, limit=limit, **self._parameters)
+
+    def nearest_captions(self, vector: list[float], limit: int) -> list[Row]:
+        return self.database.read("search_captions", vector=vector, limit=limit, **self._parameters)
 
     def forget_stray_captions(self) -> None:
         """Take the vectors off captions whose images the source no longer has."""
@@ -87,6 +83,5 @@ class VectorSpace:
 def drop_vectors(database: Database, source: str) -> None:
     """Remove what search leaves behind when the graphs of `source` are gone."""
     for space in (VectorSpace(database, source, "words"), VectorSpace(database, source, "model")):
-        database.write("search_index_drop", index=space.index_name("SceneGraph"))
-        database.write("search_index_drop", index=space.index_name("Caption"))
+        space.drop_index()
         space.forget_stray_captions()
