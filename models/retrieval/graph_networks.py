@@ -52,7 +52,8 @@ class PaperGcn(nn.Module):
         nodes = batch.words[batch.graph.ndata["word"]] * _WORD_SCALE
         nodes = self.second(graph, relu(self.first(graph, nodes)))
         # DGL's own mean is NaN for a batch without a node.
-        return _pool(batch.graph, nodes, "sum") / batch.graph.batch_num_nodes().clamp(min=1)[:, None]
+        sizes: Tensor = batch.graph.batch_num_nodes().clamp(min=1)
+        return _pool(batch.graph, nodes, "sum") / sizes[:, None]
 
 
 class GatedGcn(nn.Module):
