@@ -13,7 +13,6 @@ from kgctl.align.options import DEFAULT_IOU, AlignOptions, Overrides
 from kgctl.drawing.limits import MAX_OBJECTS, MAX_RELATIONS, Limits
 from kgctl.errors import InputError
 from kgctl.exporting import EXPORTERS, Export, choose_format
-from kgctl.extras import require
 from kgctl.progress import Progress
 from kgctl.records import SceneGraph
 from kgctl.server.local import USERNAME, LocalServer
@@ -325,7 +324,7 @@ class KnowledgeGraph:
 
     def dgl_graphs(self, source: str, images: Images = None) -> DglGraphs:
         """A source as DGL graphs, with objects, attributes and predicates as nodes."""
-        require("dgl")
+        extras.require("dgl")
         from kgctl.retrieval.splits import read_dgl_graphs
 
         return read_dgl_graphs(self, source, images)
@@ -356,14 +355,14 @@ class KnowledgeGraph:
 
     def train_retrieval(self, source: str, output: PathLike, **options: Any) -> RetrievalReport:
         """Train on a source's captioned images. See `kgctl.retrieval.training.train` for the options."""
-        require("dgl")
+        extras.require("dgl")
         from kgctl.retrieval.training import train
 
         return train(self, source, Path(output), **options)
 
     def evaluate_retrieval(self, sources: Sequence[str], **options: Any) -> list[RetrievalScore]:
         """Recall in both directions. See `kgctl.retrieval.evaluation.evaluate` for the options."""
-        require("models")
+        extras.require("models")
         from kgctl.retrieval.evaluation import evaluate
 
         return evaluate(self, _listed(sources), **options)

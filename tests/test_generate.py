@@ -267,4 +267,4 @@ def test_stored_boxes_get_relations_without_photographs(kg):
 def test_without_the_extra_the_commands_say_what_to_install(cli, monkeypatch):
     monkeypatch.setattr("kgctl.extras.find_spec", lambda name: None)
     for command in (["generate", "photos"], ["train", "bottom-up", "--source", "vg"]):
-        assert cli(*command, fails=True).stderr.endswith("pip install 'kgctl[models]'\n")
+        assert cli(*command, fails=True).stderr.endswith("pip install '.[models]'\n")

@@ -85,7 +85,7 @@ def test_the_command_needs_no_dgl(album, cli, monkeypatch):
 def test_a_missing_extra_is_named_in_one_line(album, cli, monkeypatch, extra, command):
     monkeypatch.setattr(extras, "find_spec", lambda name: None)
     (line,) = cli(*command, fails=True).stderr.splitlines()
-    assert f"kgctl[{extra}]" in line
+    assert f".[{extra}]" in line
 
 
 @needs_models
