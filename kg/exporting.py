@@ -52,6 +52,8 @@ def _streamed(module: str) -> Callable[[Export], None]:
 
 
 def _save_dgl(export: Export) -> None:
+    if export.vocabulary:
+        raise InputError("DGL graphs hold words, not class numbers; export them without a vocabulary")
     export.kg.dgl_graphs(export.source, [entry.key for entry in export.entries]).save(export.path)
 
 

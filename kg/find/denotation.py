@@ -10,10 +10,9 @@ from kgctl.align.lexicon import Lexicon
 from kgctl.align.meanings import Interpreter, Meaning
 from kgctl.align.people import TRAIT_OF_WORD
 from kgctl.align.senses import Doubt, is_person
-from kgctl.knowledge import load_wordnet, read_inflections
+from kgctl.knowledge import ensure_wordnet, read_inflections
 from kgctl.progress import Progress
 from kgctl.store.database import Database
-from kgctl.store.schema import recorded
 
 COLOURS = frozenset({"black", "blue", "brown", "gray", "green", "grey", "red", "white", "yellow"})
 
@@ -35,8 +34,7 @@ class Denotation(NamedTuple):
 
 
 def open_lexicon(database: Database, progress: Progress) -> Lexicon:
-    if recorded(database, "wordnet") is None:  # asked here, as `load_wordnet` goes on to count its edges
-        load_wordnet(database, None, progress)
+    ensure_wordnet(database, progress)
     return Lexicon(database, read_inflections(database, progress))
 
 

@@ -5,6 +5,8 @@ from kgctl.errors import DatabaseError
 from kgctl.store.database import Database
 
 SCHEMA_VERSION = 1
+LABELS_READ = "labels"
+"""The fact that says whether `find` has linked every stored label to WordNet."""
 
 
 def ensure_schema(database: Database) -> None:
@@ -17,14 +19,17 @@ def ensure_schema(database: Database) -> None:
             f"this database already has nodes labelled {', '.join(taken)} that kgctl did not make; "
             "choose another with NEO4J_DATABASE"
         )
-    statements = [text for text in cypher.load("schema_create").split(";") if text.strip()]
-    try:
-        database.transact(lambda tx: [tx.run(text).consume() for text in statements], write=True)
-    except DatabaseError:
-        # IF NOT EXISTS does not cover two clients that create the same constraint at once.
-        for text in statements:
-            database.execute(text, {}, write=True)
+    create_indexes(database, "schema_create")
     record(database, "schema", SCHEMA_VERSION)
+
+
+def create_indexes(database: Database, query: str) -> None:
+    """Run each statement of `cypher/<query>.cypher`."""
+    for statement in filter(str.strip, cypher.load(query).split(";")):
+        try:
+            database.execute(statement, {}, write=True)
+        except DatabaseError:  # IF NOT EXISTS does not cover two clients that create one index at once
+            database.execute(statement, {}, write=True)
 
 
 def _is_claimed(database: Database) -> bool:
@@ -38,7 +43,7 @@ def _is_claimed(database: Database) -> bool:
 
 
 def recorded(database: Database, name: str) -> str | None:
-    """A fact that the database keeps about itself: `schema`, `wordnet`, `conceptnet` or `inflections`."""
+    """A fact that the database keeps about itself, such as its `schema` or its `wordnet` release."""
     rows = database.read("fact_read", name=name)
     return str(rows[0]["value"]) if rows else None
 

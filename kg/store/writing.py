@@ -14,6 +14,7 @@ from kgctl.records import SceneGraph, normalise
 from kgctl.store.database import Database, Transaction, run
 from kgctl.store.images import LockedImages, StoredGraph
 from kgctl.store.reading import IndexEntry, batches, parse_graph
+from kgctl.store.schema import LABELS_READ, record
 from kgctl.store.sources import dependents, parse_sources
 
 OriginNodes = dict[tuple[str, str, str, str], str]
@@ -52,6 +53,8 @@ class GraphWriter:
         if new := {label: normalise(label) for label in labels if label not in self._known_labels}:
             # Terms go first, in a transaction of their own, because parallel writers meet on them.
             self._database.write("terms_create", terms=sorted(set(new.values())))
+            if not self._known_labels:
+                record(self._database, LABELS_READ, "no")
             self._known_labels.update(new)
         return self._database.transact(lambda transaction: self._replace(transaction, updates), write=True)
 
