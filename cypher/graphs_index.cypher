@@ -1,5 +1,4 @@
-// A source's graphs without their contents.
+// A source's graphs without their contents. One row, because the driver spends most of its time per row.
 MATCH (graph:SceneGraph {source: $source})-[:DEPICTS]->(image)
-RETURN graph.key AS key, image.key AS image, graph.digest AS digest, graph.path AS path,
-       graph.width AS width, graph.height AS height, graph.object_count AS objects,
-       graph.relation_count AS relations, graph.inputs_digest AS inputs_digest
+RETURN collect([graph.key, image.key, graph.digest, graph.path, graph.width, graph.height,
+                graph.object_count, graph.relation_count, graph.inputs_digest]) AS entries

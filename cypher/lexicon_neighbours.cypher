@@ -2,4 +2,5 @@
 UNWIND $names AS name
 MATCH (:Synset {name: name})-[hop:HYPERNYM*0..1]-(near)<-[:SENSE]-(term)
 WHERE none(step IN hop WHERE step.instance IS NOT NULL)
-RETURN name, collect(DISTINCT term.text) AS words
+WITH name, collect(DISTINCT term.text) AS words
+RETURN collect([name, words]) AS synsets

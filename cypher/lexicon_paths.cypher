@@ -2,7 +2,10 @@
 UNWIND $names AS name
 MATCH (:Synset {name: name})-[:HYPERNYM*0..]->(synset)
 WITH DISTINCT synset
-RETURN synset.name AS name, synset.category AS category, synset.gloss AS gloss, synset.usages AS usages,
-       EXISTS { (synset)-[:HYPERNYM {instance: true}]->() } AS is_instance,
-       [(synset)-[:HYPERNYM]->(parent) | parent.name] AS parents,
-       [(synset)-[:PART_OF]->(whole) | whole.name] AS wholes, COUNT { (synset)<-[:SENSE]-() } AS words
+WITH synset,
+     EXISTS { (synset)-[:HYPERNYM {instance: true}]->() } AS is_instance,
+     [(synset)-[:HYPERNYM]->(parent) | parent.name] AS parents,
+     [(synset)-[:PART_OF]->(whole) | whole.name] AS wholes,
+     COUNT { (synset)<-[:SENSE]-() } AS words
+RETURN collect([synset.name, synset.category, synset.gloss, synset.usages, is_instance, parents, wholes, words])
+       AS synsets

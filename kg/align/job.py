@@ -158,7 +158,7 @@ def _pictures(
         entries = [(source, entry) for source, entry in entries if entry.image in chosen]
     # Earlier alignments only repeat links, and may be repeating one that has since been corrected.
     trusted = [source.name for source in stored.values() if source.name in sources or not source.inputs]
-    links = [tuple(keys) for (keys,) in database.read("graphs_links", sources=trusted)]
+    links = [tuple(keys) for keys in database.read("graphs_links", sources=trusted)[0][0]]
     pictures = _by_picture(entries, [entry.key for _, entry in entries], links)
     recipe = digest([RULES_VERSION, options])
     return [Inputs(own, digest([recipe, [(s, entry.digest) for s, entry in own]])) for own in pictures]

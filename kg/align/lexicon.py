@@ -1,10 +1,10 @@
 """The part of WordNet that some words touch, fetched in bulk and kept."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kgctl.inflections import Inflections
-from kgctl.store.database import Database, Row
+from kgctl.store.database import Database
 
 QUERY_ROWS = 20_000
 PERSON = "person.n.01"
@@ -99,7 +99,7 @@ class Lexicon:
             name: frozenset(words) for name, words in self._ask("lexicon_neighbours", "names", set(synsets))
         }
 
-    def _ask(self, query: str, parameter: str, values: set[str]) -> list[Row]:
+    def _ask(self, query: str, parameter: str, values: set[str]) -> list[list[Any]]:
         ordered = sorted(values)
         pieces = (ordered[start : start + QUERY_ROWS] for start in range(0, len(ordered), QUERY_ROWS))
-        return [row for piece in pieces for row in self._database.read(query, **{parameter: piece})]
+        return [row for piece in pieces for row in self._database.read(query, **{parameter: piece})[0][0]]

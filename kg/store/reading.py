@@ -48,7 +48,7 @@ def batches(items: Iterable[Item], weight: Callable[[Item], int]) -> Iterator[li
 
 
 def read_index(database: Database, source: str) -> list[IndexEntry]:
-    return sorted(IndexEntry(*row) for row in database.read("graphs_index", source=source))
+    return sorted(IndexEntry(*row) for row in database.read("graphs_index", source=source)[0][0])
 
 
 def find_images(
