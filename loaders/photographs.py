@@ -29,7 +29,7 @@ class Photograph(NamedTuple):
 
 def find_photographs(paths: Iterable[Path], skipped: dict[str, str]) -> list[Path]:
     """The absolute path of each file that is named or lies under a named folder. The rest go in `skipped`."""
-    found = []
+    found: list[Path] = []
     for path in paths:
         if path.is_dir():
             found += _walk(path.resolve(), set(), skipped)

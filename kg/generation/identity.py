@@ -74,7 +74,7 @@ def identify(
 
     photos = []
     for content, files in copies.items():
-        names = tuple(dict.fromkeys(name for path in files if (name := choose_name(path, content))))
+        names = tuple(dict.fromkeys(filter(None, (choose_name(path, content) for path in files))))
         graphs = {graph.node: graph for key in (content, *names) for graph in stored.get(key, [])}
         if names or not ids:
             photos.append(Photo(tuple(files), names, content, tuple(graphs.values())))

@@ -9,8 +9,8 @@ from torch import nn
 from torch.nn.utils.fusion import fuse_conv_bn_weights
 from torchvision.transforms.v2 import functional as transforms
 from transformers import DetrForObjectDetection
-from transformers.image_utils import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 from transformers.models.detr.modeling_detr import DetrFrozenBatchNorm2d
+from transformers.utils.constants import IMAGENET_DEFAULT_MEAN, IMAGENET_DEFAULT_STD
 
 from kgctl.models.detection.interface import Objects, Picture
 from kgctl.models.detection.selection import Limits, corner_boxes, select_objects

@@ -15,7 +15,7 @@ from torch.nn.functional import normalize
 from torchvision.ops import box_iou
 from torchvision.transforms.v2 import functional as transforms
 from transformers import AutoTokenizer, OwlViTForObjectDetection
-from transformers.image_utils import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD
+from transformers.utils.constants import OPENAI_CLIP_MEAN, OPENAI_CLIP_STD
 
 from kgctl.errors import InputError
 from kgctl.models.checkpoints import load_checkpoint, save_checkpoint
@@ -88,15 +88,17 @@ class OwlVit:
     def encode_prompts(self, words: Sequence[str], prompts: Sequence[str]) -> Tensor:
         """(len(words), text width): each word's mean embedding over `prompts`."""
         texts = [prompt.format(word) for word in words for prompt in prompts]
+
+        def encode() -> Tensor:
+            return self._encode_texts(texts).view(len(words), len(prompts), -1).mean(dim=1)
+
         if self._cache is None or len(texts) < _TEXT_BATCH:
-            return self._encode_texts(texts).unflatten(0, (len(words), -1)).mean(dim=1)
-        path = (
-            self._cache
-            / f"{hashlib.sha256(msgspec.json.encode([PRETRAINED, words, prompts])).hexdigest()}.safetensors"
-        )
-        with suppress(InputError):
+            return encode()
+        name = hashlib.sha256(msgspec.json.encode([PRETRAINED, words, prompts])).hexdigest()
+        path = self._cache / f"{name}.safetensors"
+        with suppress(InputError):  # absent or damaged
             return load_checkpoint(path, _TEXT_KIND, str).tensors["words"]
-        encoded = self._encode_texts(texts).unflatten(0, (len(words), -1)).mean(dim=1)
+        encoded = encode()
         save_checkpoint(path, _TEXT_KIND, {"words": encoded}, PRETRAINED)
         return encoded
 

@@ -46,7 +46,7 @@ def select_objects(
     objects: list[SceneObject] = []
     counts: Counter[str] = Counter()
     for index in distinct[salience.argsort(descending=True, stable=True)].tolist():
-        label = labels[classes[index]]
+        label = labels[int(classes[index])]
         counts[label] += 1
         if counts[label] <= limits.max_per_label:
             x1, y1, x2, y2 = (round(value, 2) for value in (boxes[index] * torch.tensor(frame * 2)).tolist())
