@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from kgctl import extras
-from kgctl.align.options import DEFAULT_IOU, AlignOptions
+from kgctl.align.options import DEFAULT_IOU, AlignOptions, Overrides
 from kgctl.errors import InputError
-from kgctl.extras import require
 from kgctl.progress import Progress
 from kgctl.records import SceneGraph
 from kgctl.server.local import USERNAME, LocalServer
@@ -60,6 +59,28 @@ def connect(home: PathLike | None = None, *, quiet: bool = False) -> KnowledgeGr
     return KnowledgeGraph(database, progress)
 
 
+def backup(file: PathLike, home: PathLike | None = None) -> None:
+    """Write the whole database of a home to `file`. Its server pauses meanwhile."""
+    from kgctl.server import backups
+
+    backups.back_up(_local_server(home), Path(file), Progress())
+
+
+def restore(file: PathLike, home: PathLike | None = None) -> Path:
+    """Replace the database of a home with a backup, and return the file that holds the replaced one."""
+    from kgctl.server import backups
+
+    return backups.restore(_local_server(home), Path(file), Progress())
+
+
+def _local_server(home: PathLike | None) -> LocalServer:
+    if home is None and os.environ.get("NEO4J_URI"):
+        raise InputError(
+            "NEO4J_URI is set, and kgctl backs up only its local server; use that server's own tools"
+        )
+    return LocalServer(home)
+
+
 class KnowledgeGraph:
     """Scene graphs, WordNet and ConceptNet in one database. Get one from `connect`."""
 
@@ -85,8 +106,9 @@ class KnowledgeGraph:
         return load_wordnet(self.database, Path(path) if path else None, self.progress)
 
     def ensure_wordnet(self) -> None:
-        if recorded(self.database, "wordnet") is None:
-            self.ingest_wordnet()
+        from kgctl.knowledge import ensure_wordnet
+
+        ensure_wordnet(self.database, self.progress)
 
     def ingest_conceptnet(self, path: PathLike) -> KnowledgeReport:
         """Load the English edges of a ConceptNet assertions dump, plain or gzipped."""
@@ -128,14 +150,31 @@ class KnowledgeGraph:
         iou: float = DEFAULT_IOU,
         min_score: float | None = None,
         prefer: str | None = None,
+        overrides: PathLike | None = None,
         images: Images = None,
     ) -> AlignReport:
         """Merge two or more sources into the source `name`. The inputs do not change."""
         from kgctl.align.job import align
 
-        options = AlignOptions(rule, float(iou), min_score, prefer)
+        options = _align_options(rule, iou, min_score, prefer, overrides)
         inputs = [self.source(source).name for source in _listed(sources)]
         return align(self.database, inputs, name, options, images, self.progress)
+
+    def merge(
+        self,
+        sources: Mapping[str, Iterable[SceneGraph]],
+        *,
+        rule: str = "default",
+        iou: float = DEFAULT_IOU,
+        min_score: float | None = None,
+        prefer: str | None = None,
+        overrides: PathLike | None = None,
+    ) -> list[SceneGraph]:
+        """Merge records in memory as `align` merges stored ones. Only WordNet is read from the database."""
+        from kgctl.align.job import merge_records
+
+        options = _align_options(rule, iou, min_score, prefer, overrides)
+        return merge_records(self.database, sources, options, self.progress)
 
     def evaluate_alignment(self, name: str, pairs: PathLike, *, images: Images = None) -> AlignmentScore:
         """Score the alignment `name` against a table of judged pairs."""
@@ -232,7 +271,7 @@ class KnowledgeGraph:
 
     def dgl_graphs(self, source: str, images: Images = None) -> DglGraphs:
         """A source as DGL graphs, with objects, attributes and predicates as nodes."""
-        require("dgl")
+        extras.require("dgl")
         from kgctl.retrieval.splits import read_dgl_graphs
 
         return read_dgl_graphs(self, source, images)
@@ -263,14 +302,14 @@ class KnowledgeGraph:
 
     def train_retrieval(self, source: str, output: PathLike, **options: Any) -> RetrievalReport:
         """Train on a source's captioned images. See `kgctl.retrieval.training.train` for the options."""
-        require("dgl")
+        extras.require("dgl")
         from kgctl.retrieval.training import train
 
         return train(self, source, Path(output), **options)
 
     def evaluate_retrieval(self, sources: Sequence[str], **options: Any) -> list[RetrievalScore]:
         """Recall in both directions. See `kgctl.retrieval.evaluation.evaluate` for the options."""
-        require("models")
+        extras.require("models")
         from kgctl.retrieval.evaluation import evaluate
 
         return evaluate(self, _listed(sources), **options)
@@ -279,6 +318,16 @@ class KnowledgeGraph:
         if message and message not in self._warned:
             self._warned.add(message)
             self.progress.warn(message)
+
+
+def _align_options(
+    rule: str, iou: float, min_score: float | None, prefer: str | None, overrides: PathLike | None
+) -> AlignOptions:
+    from kgctl.loaders.overrides import read
+
+    return AlignOptions(
+        rule, float(iou), min_score, prefer, read(Path(overrides)) if overrides else Overrides()
+    )
 
 
 def _listed(names: Sequence[str]) -> Sequence[str]:

@@ -1,5 +1,6 @@
 """Work out what a label can mean in a picture."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -12,13 +13,14 @@ from kgctl.align.senses import HUMAN, Doubt, Senses, is_person, visual_senses
 from kgctl.records import normalise
 
 SOFT_TOY = "teddy.n.01"  # WordNet's only one
+DOER = "actor.n.02"
 TOY_WORDS = frozenset({"stuffed", "plush", "toy"})
 MIN_PART_LETTERS = 3
 
 
 class Meaning(NamedTuple):
     letters: frozenset[str]
-    """The label without spaces or marks, and its singular where WordNet cannot tell."""
+    """The label without spaces or marks, and what it may be the plural of."""
     terms: frozenset[str]
     """The spellings of the words that were looked up: "traffic light" of "red traffic lights"."""
     senses: Senses
@@ -42,7 +44,9 @@ class Interpreter:
         lexicon, inflections = self._lexicon, self._inflections
         parsed = {name: phrases.parse(name[0], inflections) for name in names}
         terms = (term for phrase in parsed.values() for term in phrases.lookups(phrase, inflections))
-        lexicon.fetch(terms, [SOFT_TOY, *(synset.lower() for _, synsets in parsed for synset in synsets)])
+        lexicon.fetch(
+            terms, [SOFT_TOY, DOER, *(synset.lower() for _, synsets in parsed for synset in synsets)]
+        )
         unknown = {word for phrase in parsed.values() for word in phrase.core[-1:] if not self._is_word(word)}
         lexicon.fetch(
             term
@@ -66,9 +70,13 @@ class Interpreter:
         own = self._spelt(words)
         singulars = (self._spelt([*front, form]) for form in self._inflections.singulars(last))
         singular = next(filter(None, singulars), {})
-        if own and not any(is_person(synset, lexicon) for synset in own):  # bleachers are no workers
-            singular = {synset: doubt for synset, doubt in singular.items() if not is_person(synset, lexicon)}
-        found = own | {synset: min(doubt, own.get(synset, doubt)) for synset, doubt in singular.items()}
+        found = dict(own)
+        for synset, doubt in singular.items():
+            if not own:
+                found[synset] = doubt
+            elif not is_person(synset, lexicon) or any(is_person(other, lexicon) for other in own):
+                # A plural's own senses come first: glasses are for the eyes, and bleachers are no workers.
+                found.setdefault(synset, max(doubt, Doubt.LIKELY))
         plural = self._spelt([*front, phrases.plural(last)])
         if not found and not self._is_word(" ".join(words)):  # a scissor, a french fry
             return plural
@@ -95,10 +103,8 @@ class Interpreter:
         if head and not is_given:
             senses = self._in_context(self._head_senses(head), modifiers, nouns, phrase.context)
         text = "".join(character for character in normalise(label) if character.isalnum()) or label
-        # Words that WordNet knows are compared by their senses: shorts are no plural of short.
-        singulars = [] if self._lexicon.nouns(text) else self._inflections.singulars(text)
         terms = phrases.spellings(head, self._inflections) if head else []
-        letters = frozenset([text, *singulars])
+        letters = frozenset([text, *self._inflections.singulars(text)])
         return Meaning(letters, frozenset(terms), senses, modifiers, nouns, phrase.numbers, is_given)
 
     def _head(self, phrase: Phrase) -> tuple[list[str], list[str]]:
@@ -139,23 +145,29 @@ class Interpreter:
             return senses
         terms = phrases.spellings(head, self._inflections)
         nouns = [sense.synset for term in terms for sense in self._lexicon.nouns(term)]
+        if not nouns and self._names_a_doer(head[-1]):
+            return {DOER: Doubt.MAIN}
         return {synset: Doubt.MAIN for synset in nouns[:1] if not is_person(synset, self._lexicon)}
+
+    def _names_a_doer(self, word: str) -> bool:
+        """WordNet has no "biker", but it has the verb."""
+        stem = re.fullmatch(r"(\w{3,})ers?", word)
+        return stem is not None and not self._inflections.verbs.isdisjoint((stem[1], f"{stem[1]}e"))
 
     def _in_context(
         self, senses: Senses, modifiers: list[str], nouns: list[str], context: list[str]
     ) -> Senses:
         """Keep the senses that the other words point to: "bat (animal)", "computer monitor", "toy dog"."""
         lexicon = self._lexicon
-        if senses and "animal.n.01" in lexicon.paths(next(iter(senses))):
-            if TOY_WORDS & set(modifiers):
-                return {SOFT_TOY: Doubt.MAIN}
+        is_animal = bool(senses) and "animal.n.01" in lexicon.paths(next(iter(senses)))
+        if is_animal and TOY_WORDS.intersection(modifiers):
+            return {SOFT_TOY: Doubt.MAIN}
         kinds = {synset for word in context for synset in self.senses([word])}
         chosen = [synset for synset in senses if not kinds.isdisjoint(lexicon.paths(synset))]
         if chosen := chosen or self._defined_with(senses, context):
             return dict.fromkeys(chosen, Doubt.MAIN)
-        return dict.fromkeys(hinted := self._defined_with(senses, nouns), Doubt.MAIN) | {
-            synset: doubt for synset, doubt in senses.items() if synset not in hinted
-        }
+        hinted = dict.fromkeys(self._defined_with(senses, nouns), Doubt.MAIN)
+        return hinted | {synset: doubt for synset, doubt in senses.items() if synset not in hinted}
 
     def _defined_with(self, senses: Senses, words: list[str]) -> list[str]:
         glosses = ((synset, self._lexicon.synsets[synset].gloss) for synset in senses if words)
@@ -177,5 +189,5 @@ class Interpreter:
     def _only_describes(self, word: str) -> bool:
         """As the last words of "dog running" and "pizza slice" do."""
         senses = self._lexicon.senses(word)
-        qualifies = bool(senses) and all(sense.pos in "asr" for sense in senses)
+        qualifies = bool(senses) and max(senses, key=lambda sense: sense.uses).pos in "asr"
         return qualifies or word.endswith(("ing", "ed")) or phrases.is_amount(word, self._inflections)
