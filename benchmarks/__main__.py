@@ -11,7 +11,7 @@ import click
 from kgctl.cli.output import print_rows
 from kgctl.server.local import LocalServer
 
-NAMES = ("alignment",)
+NAMES = ("alignment", "retrieval")
 
 
 @click.command()
