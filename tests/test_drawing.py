@@ -39,7 +39,7 @@ def parsed(svg):
 
 def texts(svg, kind=None):
     groups = parsed(svg).findall(f".//*[@class='{kind}']") if kind else [parsed(svg)]
-    return [text.text for group in groups for text in group.findall(".//{*}text")]
+    return [text.text or "" for group in groups for text in group.findall(".//{*}text")]
 
 
 def outline(layer):

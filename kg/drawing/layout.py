@@ -35,7 +35,7 @@ class Layout(NamedTuple):
 
 def lay_out(sizes: Sequence[Point], edges: Sequence[Edge]) -> Layout:
     """Rank boxes of the given sizes from left to right. Results are in the order of the arguments."""
-    # The limits bound the search for fewer crossings, which on a dense graph takes minutes.
+    # The limits bound the search for fewer crossings, which is slow on a dense graph.
     graph = AGraph(directed=True, rankdir="LR", ranksep=0.3, nodesep=0.12, nslimit=4, mclimit=0.5)
     graph.node_attr.update(shape="box", label="", fixedsize="true")
     for index, size in enumerate(sizes):
