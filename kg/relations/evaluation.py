@@ -105,7 +105,7 @@ def evaluate_sgg(
         ]
     counts = _count_training(kg, train or truth, train_images, entries, predicate_form)
     notes.append(
-        f"baseline: label counts of {counts.images:,} unscored images of {train or truth!r}, on the same boxes"
+        f"baseline: label counts of {counts.images:,} unscored images of {train or truth!r}"
         if counts.images
         else "no baseline or zR, as no image is left to count: name a training source with --train"
     )
