@@ -1,0 +1,1 @@
+"""Training KB-GAN on a stored source."""
