@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kgctl.errors import InputError
+from kgctl.facts import read_facts
 from kgctl.store.reading import read_graphs
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ def train_comptransr(
     *,
     images: Iterable[str | int] | None = None,
     val: Iterable[str | int] | None = None,
+    facts: bool = False,
     **options: Any,
 ) -> "list[Epoch]":
     """Train on `images` of `source` less those of `val`. `options` are those of `kgctl.models.comptransr.train`."""
@@ -30,6 +32,7 @@ def train_comptransr(
     if held_out and not any(entry.relations for entry in held_out):
         raise InputError("the validation images have no relations")
     graphs, validation = (list(read_graphs(kg.database, source, part)) for part in (entries, held_out))
+    known = read_facts(kg.database, graphs) if facts else None
     from kgctl.models.comptransr import train
 
-    return train(graphs, output, validation=validation, **options)
+    return train(graphs, output, validation=validation, facts=known, **options)

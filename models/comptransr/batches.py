@@ -1,6 +1,6 @@
 """Scene graphs as tensors: one `Scene` per graph, several scenes to a `Batch`."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import torch
@@ -24,13 +24,14 @@ class Batch(NamedTuple):
     boxes: Tensor
     appearance: Tensor
     """Each object's categorical and visual features."""
+    labels: Tensor
     subjects: Tensor
     objects: Tensor
     placement: Tensor
     """Each pair's positional features."""
 
     def select(self, pairs: Tensor | slice) -> "Batch":
-        return Batch(self.boxes, self.appearance, *(column[pairs] for column in self[2:]))
+        return Batch(self.boxes, self.appearance, self.labels, *(column[pairs] for column in self[3:]))
 
     def to(self, device: torch.device) -> "Batch":
         return Batch(*(tensor.to(device) for tensor in self))
@@ -39,21 +40,25 @@ class Batch(NamedTuple):
 class SceneEncoder:
     """Runs the frozen models: the text encoder once per label, the visual one once per photograph."""
 
-    def __init__(self, text_model: str, visual_model: str | None) -> None:
+    def __init__(self, text_model: str, visual_model: str | None, first_labels: Collection[str] = ()) -> None:
+        """`first_labels` take the first rows of the label table, in their order."""
         self._text = TextEncoder(text_model)
         self._visual = RegionEncoder(visual_model) if visual_model else None
         self.text_width = self._text.width
         self.visual_width = self._visual.width if self._visual else 0
         self._rows: dict[str, int] = {}
         self._vectors = torch.empty(0, self.text_width)
+        self._add_labels(list(first_labels))
+
+    def _add_labels(self, new: list[str]) -> None:
+        self._rows |= {label: row for row, label in enumerate(new, len(self._rows))}
+        # Unit vectors are scaled so that each component, like every other input, is about 1.
+        self._vectors = torch.cat([self._vectors, self._text.encode(new) * self.text_width**0.5])
 
     def encode(self, graphs: Sequence[SceneGraph]) -> list[Scene]:
         """The scenes of graphs that each have an object."""
         labels = [[normalise(item.label) for item in graph.objects] for graph in graphs]
-        if new := sorted({label for of_graph in labels for label in of_graph} - self._rows.keys()):
-            self._rows |= {label: row for row, label in enumerate(new, len(self._rows))}
-            # Unit vectors are scaled so that each component, like every other input, is about 1.
-            self._vectors = torch.cat([self._vectors, self._text.encode(new) * self.text_width**0.5])
+        self._add_labels(sorted({label for of_graph in labels for label in of_graph} - self._rows.keys()))
         regions = self._visual.encode(graphs) if self._visual else [torch.empty(len(of), 0) for of in labels]
         return [
             Scene(
@@ -75,7 +80,7 @@ class SceneEncoder:
         members = torch.arange(len(boxes)).split_with_sizes([len(scene.boxes) for scene in scenes])
         subjects, objects = torch.cat([torch.cartesian_prod(rows, rows) for rows in members]).T
         appearance = torch.cat([self._vectors[labels], regions], 1)
-        return Batch(boxes, appearance, subjects, objects, pair_features(boxes, labels, subjects, objects))
+        return Batch(boxes, appearance, labels, subjects, objects, pair_features(boxes, labels, subjects, objects))
 
 
 def related_rows(graph: SceneGraph) -> list[int]:

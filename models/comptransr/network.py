@@ -7,6 +7,8 @@ from torch.nn.functional import gelu, silu
 
 from kgctl.models.comptransr.batches import Batch
 from kgctl.models.comptransr.geometry import BOX_FEATURES, PAIR_FEATURES, box_features
+from kgctl.models.kbgan.facts import FactEncoder, Knowledge
+from kgctl.models.kbgan.memory import EpisodicMemory
 
 CHECKPOINT_KIND = "comptransr"
 
@@ -28,14 +30,18 @@ class Config(msgspec.Struct, frozen=True):
     subspace_width: int = 64
     members: int = 3
     dropout: float = 0.25
+    knowledge: Knowledge | None = None
 
 
 class CompTransR(nn.Module):
     """A few small networks that are trained side by side. Their mean beats one large network."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, word_vectors: Tensor | None = None) -> None:
         super().__init__()
         self.members = nn.ModuleList(_Member(config) for _ in range(config.members))
+        self.facts = FactEncoder(config.knowledge, word_vectors) if config.knowledge else None
+        if config.knowledge:
+            self.memory = EpisodicMemory(config.text_width + config.visual_width + BOX_FEATURES, config.knowledge)
 
     def forward(self, batch: Batch) -> Tensor:
         """Logits (members, pairs, 1 + predicates).
@@ -44,6 +50,8 @@ class CompTransR(nn.Module):
         holds given that the pair is related: a pair can have several.
         """
         entities = torch.cat([batch.appearance, box_features(batch.boxes)], 1)
+        if self.facts:  # each member's first layer is then KB-GAN's equation 12
+            entities = torch.cat([entities, self.memory(entities, self.facts().of(batch.labels))], 1)
         return torch.stack([member(entities, batch) for member in self.members]).float()
 
 
@@ -52,7 +60,8 @@ class _Member(nn.Module):
         super().__init__()
         width, spaces = config.width, (config.subspaces, config.subspace_width)
         self.dropout = nn.Dropout(config.dropout)
-        self.entity = nn.Linear(config.text_width + config.visual_width + BOX_FEATURES, width)
+        memory_width = config.knowledge.memory_width if config.knowledge else 0
+        self.entity = nn.Linear(config.text_width + config.visual_width + BOX_FEATURES + memory_width, width)
         self.head = nn.Linear(width, width)
         self.tail = nn.Linear(width, width)
         self.placement = nn.Sequential(

@@ -29,7 +29,8 @@ class RelationPredictor:
             self._model.load_state_dict(checkpoint.tensors)
         except RuntimeError as error:
             raise InputError("The checkpoint's weights do not fit its configuration") from error
-        self._encoder = SceneEncoder(self.config.text_model, self.config.visual_model)
+        with_facts = self.config.knowledge.facts if self.config.knowledge else ()
+        self._encoder = SceneEncoder(self.config.text_model, self.config.visual_model, with_facts)
 
     @classmethod
     def load(cls, path: str | Path | None = None) -> Self:

@@ -16,6 +16,7 @@ from kgctl.errors import InputError
 from kgctl.models.checkpoints import save_checkpoint
 from kgctl.models.comptransr.batches import Scene, SceneEncoder, related_rows
 from kgctl.models.comptransr.network import CHECKPOINT_KIND, CompTransR, Config
+from kgctl.models.kbgan.facts import Knowledge, pretrained_words
 from kgctl.models.text import DEFAULT_TEXT_MODEL
 from kgctl.models.training import Epoch, Schedule, fit, state_path_for
 from kgctl.records import SceneGraph, normalise
@@ -26,6 +27,7 @@ _FEATURE_DROPOUT = 0.3
 _LEARNING_RATE = 5e-3
 _STEPS_PER_EPOCH = 80
 _LARGEST_BATCH = 64
+_KNOWLEDGE_WIDTH = 32
 
 
 class _Example(NamedTuple):
@@ -45,10 +47,12 @@ def train(
     max_predicates: int = 200,
     text_model: str = DEFAULT_TEXT_MODEL,
     visual_model: str | None = None,
+    facts: dict[str, tuple[str, ...]] | None = None,
 ) -> list[Epoch]:
     """Train on the commonest predicates of `graphs` and save to `output`. An interrupted call resumes.
 
-    With `validation`, the epoch with the lowest loss on it is saved.
+    With `validation`, the epoch with the lowest loss on it is saved. With `facts`, each label's sentences
+    go through KB-GAN's knowledge module.
     """
     if epochs < 1 or max_predicates < 1:
         raise InputError("epochs and the number of predicates must be at least 1")
@@ -60,9 +64,10 @@ def train(
         raise InputError("The training images have no relations to learn from")
     predicates, predicate_counts = zip(*counts.most_common(max_predicates), strict=True)
 
-    encoder = SceneEncoder(text_model, visual_model)
+    encoder = SceneEncoder(text_model, visual_model, facts or ())
+    knowledge = Knowledge(facts, _KNOWLEDGE_WIDTH, _KNOWLEDGE_WIDTH, _KNOWLEDGE_WIDTH) if facts else None
     config = Config(
-        predicates, predicate_counts, text_model, encoder.text_width, visual_model, encoder.visual_width
+        predicates, predicate_counts, text_model, encoder.text_width, visual_model, encoder.visual_width, knowledge=knowledge
     )
     examples, held_out = (_examples(part, encoder, predicates) for part in (graphs, validation))
     pairs = sum(len(graph.objects) ** 2 for graph in graphs)
@@ -70,8 +75,9 @@ def train(
     # Small sets get small batches and gentler steps, so that the same number of epochs suits any size.
     batch_size = min(max(len(examples) // _STEPS_PER_EPOCH, 2), _LARGEST_BATCH)
     learning_rate = _LEARNING_RATE * math.sqrt(batch_size / _LARGEST_BATCH)
+    words = pretrained_words(facts, _KNOWLEDGE_WIDTH) if facts else None
     model, history = fit(
-        lambda: CompTransR(config),
+        lambda: CompTransR(config, words),
         examples,
         objective.loss,
         Schedule(epochs, batch_size, learning_rate, weight_decay=0.2, seed=seed),
