@@ -63,9 +63,8 @@ def train_kbgan(source: str, output: Path, **options: Any) -> None:
         f"to a loss of {joint[-1].loss:.3f}."
     )
     if recalls:
-        click.echo(
-            f"Kept epoch {recalls.index(max(recalls)) + 1}, with validation SGGen R@50 {max(recalls):.1f}."
-        )
+        recall, epoch = max((recall, epoch) for epoch, recall in enumerate(recalls, 1))
+        click.echo(f"Kept epoch {epoch}, with validation SGGen R@50 {recall:.1f}.")
     if report.sheet:
         click.echo(printable(f"Reconstructions: {report.sheet}"))
     detector = ["--model", "owlvit"] if options["boxes"] else []

@@ -1,6 +1,7 @@
 """Scene graphs from a trained network: of whole photographs, or on boxes that are given."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -21,7 +22,7 @@ from kgctl.models.kbgan.network import Config, KbGan, Scene
 from kgctl.models.recipe import KBGAN
 from kgctl.records import Relation, SceneGraph, SceneObject, normalise
 
-MIN_SCORE, MAX_OBJECTS = 0.05, 32
+MIN_SCORE, MAX_OBJECTS = 0.01, 32
 _MAX_GIVEN = 256
 
 
@@ -29,6 +30,7 @@ class KbGanPredictor:
     """Both methods keep the 100 best relations by default, which is what the paper's recalls are taken from."""
 
     def __init__(self, network: KbGan) -> None:
+        self.config = network.config
         self._network = network
         self._device = next(network.parameters()).device
         self._rows = {label: row for row, label in enumerate(network.config.labels)}
@@ -44,11 +46,6 @@ class KbGanPredictor:
         except RuntimeError as error:
             raise InputError(f"the weights in {path} do not fit its configuration") from error
         return cls(network.to(best_device()).eval())
-
-    @property
-    def detects(self) -> bool:
-        """Whether it can find objects itself. One that was trained on stored boxes cannot."""
-        return self._network.config.has_rpn
 
     @torch.no_grad()
     def generate(
@@ -91,7 +88,7 @@ class KbGanPredictor:
         ]
         found = zip(labels[chosen].tolist(), boxes[chosen].tolist(), scores[chosen].tolist(), strict=True)
         objects = tuple(
-            SceneObject(str(number), self._network.config.labels[label], (x1, y1, x2, y2), score)
+            SceneObject(str(number), self.config.labels[label], (x1, y1, x2, y2), score)
             for number, (label, (x1, y1, x2, y2), score) in enumerate(found)
         )
         graph = replace(graph, objects=objects)
@@ -122,4 +119,18 @@ class KbGanPredictor:
         table[pairs[:, 0], pairs[:, 1]] = torch.cat(
             [1 - logits.softmax(1)[:, :1], logits[:, 1:].softmax(1)], 1
         )
-        return keep.choose(graph, table.flatten(0, 1).cpu(), self._network.config)
+        return keep.choose(graph, table.flatten(0, 1).cpu(), self.config)
+
+
+def load_generator(
+    path: Path, min_score: float | None, max_objects: int | None
+) -> Callable[[Sequence[Picture]], list[SceneGraph]]:
+    """What `kgctl generate` runs when a checkpoint is its only model."""
+    predictor = KbGanPredictor.load(path)
+    if not predictor.config.has_rpn:
+        raise InputError(
+            f"{path} was trained on stored boxes and finds none; add --model owlvit or --boxes SOURCE"
+        )
+    return partial(
+        predictor.generate, min_score=min_score or MIN_SCORE, max_objects=max_objects or MAX_OBJECTS
+    )

@@ -98,7 +98,7 @@ def train(
         seen = (key for example in (*examples, *validation) for key in example.graph.image_keys)
         save_checkpoint(output, KBGAN, network.state_dict(), config, seen)
         if sheet:
-            _write_sheet(trainee.eval(), list((validation or examples)[:_SHEET_PICTURES]), sheet)
+            _write_sheet(trainee.eval(), list(examples[:_SHEET_PICTURES]), sheet)
         rmtree(folder)
     return Trained(history, sheet)
 
