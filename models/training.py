@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from tqdm import tqdm
 
 from kgctl.errors import InputError, KgctlError
+from kgctl.models import distributed
 from kgctl.models.checkpoints import load_checkpoint, save_checkpoint
 from kgctl.models.devices import best_device, mixed_precision
 
@@ -31,6 +32,8 @@ class Schedule(msgspec.Struct, frozen=True):
     weight_decay: float = 0.01
     max_gradient_norm: float = 5.0
     seed: int = 0
+    sgd: bool = False
+    """Instead, SGD with momentum, whose rate falls to a tenth for the last third."""
 
 
 class Epoch(msgspec.Struct, frozen=True):
@@ -61,6 +64,7 @@ def fit(
     `state_path` is rewritten after each epoch and removed at the end. A run that finds it continues to the
     very weights of an unbroken run, if the schedule and `identity` (anything that msgspec can encode: the
     data and the configuration) are the same; otherwise it starts again.
+    Within `distributed.joined()`, each process takes batches of `schedule.batch_size` from its own share.
     """
     if not examples:
         raise InputError("There is nothing to train on")
@@ -68,22 +72,29 @@ def fit(
     torch.manual_seed(schedule.seed)
     model = build().to(device)
     trainable = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    optimizer = torch.optim.AdamW(trainable, weight_decay=schedule.weight_decay, fused=True)
+    optimizer = (
+        torch.optim.SGD(trainable, momentum=0.9, weight_decay=schedule.weight_decay)
+        if schedule.sgd
+        else torch.optim.AdamW(trainable, weight_decay=schedule.weight_decay, fused=True)
+    )
 
     run = hashlib.sha256(msgspec.json.encode([schedule, len(examples), identity])).hexdigest()
     history, best = _resume(state_path, run, model, optimizer) if state_path else ([], {})
-    done = len(history)
+    done = distributed.agreed(len(history))
+    batch_loss = distributed.synchronised(model, loss)
+    state_path = state_path if distributed.is_first() else None
+    hidden = None if distributed.is_first() else True
     bar = tqdm(
-        range(done, schedule.epochs), "Training", schedule.epochs, initial=done, unit="epoch", disable=None
+        range(done, schedule.epochs), "Training", schedule.epochs, initial=done, unit="epoch", disable=hidden
     )
     for epoch in bar:
         # Seeding each epoch anew spares us from saving the generators' states.
         torch.manual_seed(schedule.seed * 1_000_003 + epoch + 1)
-        mean_loss = _train_epoch(model, optimizer, examples, loss, schedule, epoch, device)
+        mean_loss = _train_epoch(model, optimizer, examples, batch_loss, schedule, epoch, device)
         model.eval()
         with torch.no_grad():
             score = validate(model) if validate else None
-        if score is not None and all(score > e.validation for e in history if e.validation is not None):
+        if score is not None and all(score >= e.validation for e in history if e.validation is not None):
             best = {name: tensor.clone() for name, tensor in model.state_dict().items()}
         history.append(Epoch(mean_loss, score))
         bar.set_postfix({"loss": mean_loss} | ({} if score is None else {"validation": score}))
@@ -105,23 +116,25 @@ def state_path_for(checkpoint: Path) -> Path:
 
 
 def _train_epoch(
-    model: Model,
+    model: nn.Module,
     optimizer: torch.optim.Optimizer,
     examples: Sequence[Example],
-    loss: Callable[[Model, list[Example]], Tensor],
+    loss: Callable[[list[Example]], Tensor],
     schedule: Schedule,
     epoch: int,
     device: torch.device,
 ) -> float:
     model.train()
-    batches = torch.randperm(len(examples)).split(schedule.batch_size)  # type: ignore[no-untyped-call]
+    order = distributed.own_share(torch.randperm(len(examples)))
+    batches = order.split(schedule.batch_size)  # type: ignore[no-untyped-call]
     total = 0.0
     for step, positions in enumerate(batches):
         elapsed = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
-        rate = min(elapsed / _WARM_UP_SHARE, (1 + math.cos(math.pi * elapsed)) / 2)
+        decay = (1 if elapsed < 2 / 3 else 0.1) if schedule.sgd else (1 + math.cos(math.pi * elapsed)) / 2
+        rate = min(elapsed / _WARM_UP_SHARE, decay)
         optimizer.param_groups[0]["lr"] = schedule.learning_rate * rate
         with mixed_precision(device):
-            value = loss(model, [examples[position] for position in positions.tolist()])
+            value = loss([examples[position] for position in positions.tolist()])
         if not value.isfinite():
             raise KgctlError(f"The loss became {value.item()} in epoch {epoch + 1}, so training stopped")
         optimizer.zero_grad()
@@ -129,7 +142,7 @@ def _train_epoch(
         nn.utils.clip_grad_norm_(model.parameters(), schedule.max_gradient_norm, foreach=True)
         optimizer.step()
         total += value.item()
-    return total / len(batches)
+    return distributed.mean(total / len(batches))
 
 
 def _save_state(
