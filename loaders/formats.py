@@ -9,7 +9,7 @@ from typing import NamedTuple
 import ijson
 
 from kgctl.errors import InputError
-from kgctl.loaders import coco, native, visual_genome, vrd
+from kgctl.loaders import coco, msdn, native, visual_genome, vrd
 from kgctl.loaders.files import as_bytes, open_text
 from kgctl.loaders.reading import Found, Reading
 
@@ -26,6 +26,7 @@ FORMATS = {
     "native": Format(native.read, native.SIGNS),
     "vg": Format(visual_genome.read, visual_genome.SIGNS),
     "coco": Format(coco.read, coco.SIGNS),
+    "msdn": Format(msdn.read, msdn.SIGNS),
     "vrd": Format(vrd.read, vrd.SIGNS),
 }
 

@@ -10,7 +10,7 @@ from kgctl.loaders.files import json_items
 from kgctl.loaders.reading import Found, Id, Reading, convert, corners
 from kgctl.records import Relation, SceneGraph, SceneObject
 
-SIGNS = frozenset({"item.image_id", "item.relationships"})
+SIGNS = frozenset({"item.image_id", "item.relationships.item.subject", "item.relationships.item.subject_id"})
 IMAGE_DATA_NAMES = ("image_data.json", "image_data.json.gz")
 
 
