@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from kgctl.generation.bottom_up import BottomUpReport
     from kgctl.generation.run import GenerateReport
     from kgctl.ingest import IngestReport
+    from kgctl.kbgan.training import KbGanReport
     from kgctl.knowledge import KnowledgeReport
     from kgctl.models.training import Epoch
     from kgctl.relations.evaluation import SggReport
@@ -169,6 +170,13 @@ class KnowledgeGraph:
         from kgctl.relations.evaluation import evaluate_sgg
 
         return evaluate_sgg(self, predicted, truth=truth, **options)
+
+    def train_kbgan(self, source: str, output: PathLike, **options: Any) -> KbGanReport:
+        """Train KB-GAN. The options are those of `kgctl.kbgan.training.train_kbgan`."""
+        extras.require("models")
+        from kgctl.kbgan.training import train_kbgan
+
+        return train_kbgan(self, source, Path(output), **options)
 
     def query(self, cypher: str, params: Mapping[str, Any] | None = None, *, write: bool = False) -> Rows:
         """Run Cypher and return a list of dicts. Unless `write` is set, the server refuses any change."""

@@ -1,6 +1,6 @@
 """Pictures in, one scene graph per model out. Models that have a part in common load and run it once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,12 +11,12 @@ from kgctl.models.bottom_up.built_in import built_in
 from kgctl.models.bottom_up.describer import Describer
 from kgctl.models.bottom_up.head import AttributeHead, load_head
 from kgctl.models.bottom_up.zero_shot import ZeroShotAttributes
-from kgctl.models.comptransr import RelationPredictor
 from kgctl.models.detection.detr import DetrDetector
 from kgctl.models.detection.interface import Detector, Picture, StoredBoxes
 from kgctl.models.detection.owlvit import OpenVocabularyDetector, OwlVit
 from kgctl.models.detection.selection import Limits
-from kgctl.models.recipe import BOTTOM_UP, COMPTRANSR, DETR, OWLVIT, Recipe
+from kgctl.models.recipe import BOTTOM_UP, COMPTRANSR, DETR, KBGAN, OWLVIT, Recipe
+from kgctl.models.relation_models import RelationModel, load_relation_model
 from kgctl.records import SceneGraph
 
 LIMITS = {
@@ -32,7 +32,7 @@ class GraphModel:
 
     detector: Detector
     describer: Describer | None = None
-    relations: RelationPredictor | None = None
+    relations: RelationModel | None = None
 
     def __call__(self, pictures: Sequence[Picture]) -> list[SceneGraph]:
         objects = self.detector.detect(pictures)
@@ -49,7 +49,14 @@ class Pipeline:
         self._recipe = recipe
         self._cache = cache
 
-    def for_photographs(self, name: str) -> GraphModel:
+    def for_photographs(self, name: str) -> Callable[[Sequence[Picture]], list[SceneGraph]]:
+        if name == KBGAN:
+            from kgctl.models.kbgan.predictor import load_generator
+
+            assert self._recipe.relation_checkpoint
+            return load_generator(
+                self._recipe.relation_checkpoint, self._recipe.min_score, self._recipe.max_objects
+            )
         limits = LIMITS[name]
         if most := self._recipe.max_objects:
             limits = limits._replace(max_objects=most, max_per_label=most)
@@ -66,7 +73,7 @@ class Pipeline:
         return GraphModel(
             StoredBoxes(),
             self._describer() if BOTTOM_UP in self._recipe.models else None,
-            self._relations if COMPTRANSR in self._recipe.models else None,
+            self._relations if {COMPTRANSR, KBGAN} & set(self._recipe.models) else None,
         )
 
     def _default_labels(self, name: str) -> tuple[str, ...]:
@@ -75,7 +82,9 @@ class Pipeline:
         return self._head.config.objects if self._head else built_in().whole_objects
 
     def _describer(self) -> Describer:
-        return Describer(self._owlvit, self._head or ZeroShotAttributes(self._owlvit, self._recipe.attributes))
+        return Describer(
+            self._owlvit, self._head or ZeroShotAttributes(self._owlvit, self._recipe.attributes)
+        )
 
     @cached_property
     def _head(self) -> AttributeHead | None:
@@ -86,5 +95,5 @@ class Pipeline:
         return OwlVit(self._cache)
 
     @cached_property
-    def _relations(self) -> RelationPredictor:
-        return RelationPredictor.load(self._recipe.relation_checkpoint)
+    def _relations(self) -> RelationModel:
+        return load_relation_model(self._recipe.relation_checkpoint)

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from kgctl.cli import align, db, demo, generate, ingest, query, relations, sources
+from kgctl.cli import align, db, demo, generate, ingest, kbgan, query, relations, sources
 from kgctl.cli.output import printable
 from kgctl.errors import KgctlError
 
@@ -71,6 +71,7 @@ main.add_command(sources.export)
 main.add_command(sources.sources)
 main.add_command(sources.stats)
 train.add_command(generate.train_bottom_up)
+train.add_command(kbgan.train_kbgan)
 train.add_command(relations.train_comptransr)
 evaluate.add_command(align.evaluate_alignment)
 evaluate.add_command(relations.evaluate_sgg)

@@ -77,17 +77,17 @@ def train_bottom_up(source: str, output: Path, **options: Any) -> None:
     extras.require("models")
     with kgctl.connect() as kg:
         report = kg.train_bottom_up(source, output, **options)
-    _print_skipped(report.skipped)
+    print_skipped(report.skipped)
     click.echo(
         f"Learnt {counted(report.attributes, 'attribute')} from {counted(report.objects, 'object')} in "
         f"{counted(report.images, 'picture')}. F1 {report.f1:.3f} on the "
         f"{'validation' if report.validated else 'training'} images."
     )
-    _print_commands(["generate", "PHOTOS", "--model", "bottom-up", "--model", str(report.checkpoint)])
+    print_commands(["generate", "PHOTOS", "--model", "bottom-up", "--model", str(report.checkpoint)])
 
 
 def _print_generated(report: "GenerateReport") -> None:
-    _print_skipped(report.skipped)
+    print_skipped(report.skipped)
     merged = f", aligned from {', '.join(report.inputs)}" if report.inputs else ""
     click.echo(f"{counted(report.generated, 'picture')} generated, {report.already_done:,} already done.")
     click.echo(
@@ -96,10 +96,10 @@ def _print_generated(report: "GenerateReport") -> None:
     )
     source = ["--source", report.source]
     find = [["find", report.example_phrase, *source]] if report.example_phrase else []
-    _print_commands(["show", report.example_image, *source, "-o", "graph.html"], *find)
+    print_commands(["show", report.example_image, *source, "-o", "graph.html"], *find)
 
 
-def _print_skipped(skipped: Mapping[str, str]) -> None:
+def print_skipped(skipped: Mapping[str, str]) -> None:
     by_reason: dict[str, list[str]] = {}
     for name, reason in skipped.items():
         by_reason.setdefault(reason, []).append(name)
@@ -110,7 +110,7 @@ def _print_skipped(skipped: Mapping[str, str]) -> None:
             click.echo(printable(f"Skipped {len(names) - NAMED_PER_REASON:,} more: {reason}"))
 
 
-def _print_commands(*commands: list[str]) -> None:
+def print_commands(*commands: list[str]) -> None:
     click.echo("Try next:")
     for command in commands:
         click.echo(printable(f"  kgctl {shlex.join(command)}"))

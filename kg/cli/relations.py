@@ -31,6 +31,7 @@ from kgctl.models.sgg.protocol import Average, Labels, Protocol, Task
     metavar="[MODEL]",
     help="Look at the photographs too, through DINOv2 or another vision transformer.",
 )
+@click.option("--facts", is_flag=True, help="Add KB-GAN's memory of ConceptNet facts about each label.")
 def train_comptransr(source: str, output: Path, **options: Any) -> None:
     """Train the relation model. After an interrupt, the same command resumes.
 

@@ -13,7 +13,7 @@ from kgctl.generation.stored_boxes import generate_from_boxes, with_photographs
 from kgctl.generation.targets import Plan, make_plan
 from kgctl.loaders.photographs import find_photographs
 from kgctl.loaders.vocabulary import read_vocabulary
-from kgctl.models.recipe import BOTTOM_UP, COMPTRANSR, Recipe, choose_models
+from kgctl.models.recipe import BOTTOM_UP, COMPTRANSR, KBGAN, Recipe, choose_models
 from kgctl.store.reading import read_batch, read_index
 
 if TYPE_CHECKING:
@@ -103,7 +103,7 @@ def _recipe(
         # A dataset's vocabulary holds both lists, and a model that finds only objects can still use it.
         objects=words.objects,
         attributes=words.attributes if not words.objects or BOTTOM_UP in names else (),
-        relation_checkpoint=checkpoints.get(COMPTRANSR),
+        relation_checkpoint=checkpoints.get(COMPTRANSR) or checkpoints.get(KBGAN),
         attribute_checkpoint=checkpoints.get(BOTTOM_UP),
         min_score=min_score,
         max_objects=max_objects,

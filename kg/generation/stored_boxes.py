@@ -10,7 +10,7 @@ from kgctl.generation.identity import Photo
 from kgctl.generation.pictures import picture_batches
 from kgctl.generation.targets import Plan, open_writers
 from kgctl.models.detection.interface import Picture
-from kgctl.models.recipe import BOTTOM_UP, Recipe
+from kgctl.models.recipe import BOTTOM_UP, KBGAN, Recipe
 from kgctl.server.downloads import cache_folder
 from kgctl.store.reading import IndexEntry, batches, read_graphs, read_index
 from kgctl.store.writing import Update, digest
@@ -48,7 +48,7 @@ def generate_from_boxes(
         replace(graph, path=wanted[graph.image].path, relations=(), captions=())
         for graph in read_graphs(kg.database, boxes, wanted.values())
     )
-    if BOTTOM_UP in recipe.models:
+    if {BOTTOM_UP, KBGAN} & set(recipe.models):
         pictures = picture_batches(graphs, skipped)
     else:
         pictures = batches(map(Picture, graphs), lambda picture: len(picture.graph.objects))

@@ -136,9 +136,10 @@ def evaluate_sgg(
 def _model_predictions(
     checkpoint: Path, protocol: Protocol, balance: float
 ) -> Callable[[Sequence[SceneGraph], bool], list[SceneGraph]]:
-    from kgctl.models.comptransr import Ranking, RelationPredictor
+    from kgctl.models.comptransr import Ranking
+    from kgctl.models.relation_models import load_relation_model
 
-    predictor = RelationPredictor.load(checkpoint)
+    predictor = load_relation_model(checkpoint)
     return lambda graphs, given_pairs: predictor.predict(
         graphs, Ranking(max(protocol.at), protocol.per_pair, balance, given_pairs)
     )

@@ -80,7 +80,9 @@ class SceneEncoder:
         members = torch.arange(len(boxes)).split_with_sizes([len(scene.boxes) for scene in scenes])
         subjects, objects = torch.cat([torch.cartesian_prod(rows, rows) for rows in members]).T
         appearance = torch.cat([self._vectors[labels], regions], 1)
-        return Batch(boxes, appearance, labels, subjects, objects, pair_features(boxes, labels, subjects, objects))
+        return Batch(
+            boxes, appearance, labels, subjects, objects, pair_features(boxes, labels, subjects, objects)
+        )
 
 
 def related_rows(graph: SceneGraph) -> list[int]:

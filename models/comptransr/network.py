@@ -41,7 +41,9 @@ class CompTransR(nn.Module):
         self.members = nn.ModuleList(_Member(config) for _ in range(config.members))
         self.facts = FactEncoder(config.knowledge, word_vectors) if config.knowledge else None
         if config.knowledge:
-            self.memory = EpisodicMemory(config.text_width + config.visual_width + BOX_FEATURES, config.knowledge)
+            self.memory = EpisodicMemory(
+                config.text_width + config.visual_width + BOX_FEATURES, config.knowledge
+            )
 
     def forward(self, batch: Batch) -> Tensor:
         """Logits (members, pairs, 1 + predicates).

@@ -3,16 +3,25 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from typing import Protocol
 
 import torch
 from torch import Tensor
 
 from kgctl.models.comptransr.batches import related_rows
-from kgctl.models.comptransr.network import Config
 from kgctl.records import Relation, SceneGraph
 
 _FILLER = re.compile(r"^be (?=\S)| (an?|the)$")
 _NEAR_BEST = 0.8
+
+
+class Predicates(Protocol):
+    """The part of a relation model's configuration that names its columns."""
+
+    @property
+    def predicates(self) -> tuple[str, ...]: ...
+    @property
+    def predicate_counts(self) -> tuple[int, ...]: ...
 
 
 @dataclass(frozen=True)
@@ -26,7 +35,7 @@ class Ranking:
     given_pairs: bool = False
     """Name only the pairs that the graph already relates, as in predicate detection."""
 
-    def choose(self, graph: SceneGraph, probabilities: Tensor, config: Config) -> tuple[Relation, ...]:
+    def choose(self, graph: SceneGraph, probabilities: Tensor, config: Predicates) -> tuple[Relation, ...]:
         scores = probabilities[:, 1:] * _rarity_weights(config.predicate_counts, self.balance)
         if self.given_pairs:
             rows = torch.tensor(sorted(set(related_rows(graph))), dtype=torch.long)
@@ -54,7 +63,7 @@ class Readable:
     top: int = 30
     balance: float = 0.05
 
-    def choose(self, graph: SceneGraph, probabilities: Tensor, config: Config) -> tuple[Relation, ...]:
+    def choose(self, graph: SceneGraph, probabilities: Tensor, config: Predicates) -> tuple[Relation, ...]:
         count = len(graph.objects)
         names, wordings = _plain_predicates(config.predicates)
         counts = (torch.tensor(config.predicate_counts).float() @ wordings).tolist()

@@ -67,7 +67,13 @@ def train(
     encoder = SceneEncoder(text_model, visual_model, facts or ())
     knowledge = Knowledge(facts, _KNOWLEDGE_WIDTH, _KNOWLEDGE_WIDTH, _KNOWLEDGE_WIDTH) if facts else None
     config = Config(
-        predicates, predicate_counts, text_model, encoder.text_width, visual_model, encoder.visual_width, knowledge=knowledge
+        predicates,
+        predicate_counts,
+        text_model,
+        encoder.text_width,
+        visual_model,
+        encoder.visual_width,
+        knowledge=knowledge,
     )
     examples, held_out = (_examples(part, encoder, predicates) for part in (graphs, validation))
     pairs = sum(len(graph.objects) ** 2 for graph in graphs)

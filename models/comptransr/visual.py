@@ -37,7 +37,7 @@ class RegionEncoder:
 
     @torch.no_grad()
     def _encode_batch(self, graphs: Sequence[SceneGraph]) -> tuple[Tensor, ...]:
-        pictures = [_photograph(graph) for graph in graphs]
+        pictures = [photograph_of(graph) for graph in graphs]
         pixels = self._processor(
             [picture.pixels.resize((_SIDE, _SIDE)) for picture in pictures],
             do_resize=False,
@@ -58,7 +58,7 @@ class RegionEncoder:
         return torch.layer_norm(pooled, [self.width]).split_with_sizes([len(rows) for rows in boxes])
 
 
-def _photograph(graph: SceneGraph) -> Photograph:
+def photograph_of(graph: SceneGraph) -> Photograph:
     if graph.path is None:
         raise InputError(
             f"A visual model needs photographs, and {graph.image} has none: ingest with --photos"
