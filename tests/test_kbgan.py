@@ -21,6 +21,7 @@ from kgctl.models.comptransr import Ranking, RelationPredictor  # noqa: E402
 from kgctl.models.kbgan.examples import Example, without_some_objects  # noqa: E402
 from kgctl.models.kbgan.network import Config, KbGan  # noqa: E402
 from kgctl.models.kbgan.objectives import Trainee  # noqa: E402
+from kgctl.models.kbgan.predictor import KbGanPredictor  # noqa: E402
 from kgctl.models.kbgan.presets import PRESETS  # noqa: E402
 from kgctl.models.kbgan.reconstruction import Reconstruction  # noqa: E402
 from kgctl.models.kbgan.training import train  # noqa: E402
@@ -142,7 +143,8 @@ def test_a_checkpoint_trained_on_stored_boxes_relates_given_ones(stored, cli, gr
     ]
     stored.write(own, "own")
     assert "no photograph" in cli("generate", "--boxes", "own", "--model", model).output
-    assert [len(graph.relations) for graph in stored.graphs("photos")] == [2, 0]
+    assert [graph.objects for graph in stored.graphs("photos")] == [graph.objects for graph in own[:2]]
+    assert [len(graph.relations) for graph in KbGanPredictor.load(model).predict(own[:2])] == [2, 0]
     assert stored.evaluate_sgg(truth="toy", model=model).training_overlap == 3
     refusal = cli("generate", graphs[0].path, "--source", "other", "--model", model, fails=True)
     assert "trained on stored boxes" in refusal.output

@@ -13,7 +13,7 @@ from kgctl.generation.stored_boxes import generate_from_boxes, with_photographs
 from kgctl.generation.targets import Plan, make_plan
 from kgctl.loaders.photographs import find_photographs
 from kgctl.loaders.vocabulary import read_vocabulary
-from kgctl.models.recipe import BOTTOM_UP, COMPTRANSR, KBGAN, Recipe, choose_models
+from kgctl.models.recipe import BOTTOM_UP, COMPTRANSR, DETR, KBGAN, Recipe, choose_models
 from kgctl.store.reading import read_batch, read_index
 
 if TYPE_CHECKING:
@@ -75,14 +75,17 @@ def generate(
         generated, done = generate_from_boxes(kg, boxes, entries, recipe, plan, skipped)
     else:
         if images is not None:
-            files = listed_only(files, [images] if isinstance(images, str) else list(map(str, images)), ids, skipped)
+            files = listed_only(
+                files, [images] if isinstance(images, str) else list(map(str, images)), ids, skipped
+            )
         generated, done = generate_from_photographs(kg, identified(files), recipe, plan, skipped)
     if not (generated or done):
         reasons = "; ".join(f"{name}: {reason}" for name, reason in list(skipped.items())[:3])
         raise InputError(f"found no picture to work on{f' ({reasons})' if reasons else ''}")
     inputs = [target.source for target in plan.targets if target.source != source]
     if inputs:
-        kg.align(inputs, source)
+        # DETR is the surest of its labels and has the tightest boxes. "Man" stays among a person's other labels.
+        kg.align(inputs, source, prefer=next((t.source for t in plan.targets if t.model == DETR), None))
     return _report(kg, plan, inputs, generated, done, skipped)
 
 
@@ -91,12 +94,18 @@ def as_paths(paths: Paths) -> list[Path]:
 
 
 def _recipe(
-    models: list[Path], vocabulary: list[Path], stored_boxes: bool, min_score: float | None, max_objects: int | None
+    models: list[Path],
+    vocabulary: list[Path],
+    stored_boxes: bool,
+    min_score: float | None,
+    max_objects: int | None,
 ) -> Recipe:
     names, checkpoints = choose_models(models, stored_boxes)
     words = read_vocabulary(*vocabulary)
     if vocabulary and not (words.objects or words.attributes):
-        raise InputError("that vocabulary lists only predicates; those are the ones that a checkpoint was trained on")
+        raise InputError(
+            "that vocabulary lists only predicates; those are the ones that a checkpoint was trained on"
+        )
     return Recipe(
         models=names,
         stored_boxes=stored_boxes,
@@ -118,7 +127,11 @@ def _report(
     (graph,) = read_batch(kg.database, plan.source, [richest.key])
     label = {item.id: item.label for item in graph.objects}
     relations = sorted(graph.relations, key=lambda relation: -(relation.score or 0))
-    phrases = [*(f"{label[r.subject]} {r.predicate} {label[r.object]}" for r in relations), *label.values(), None]
+    phrases = [
+        *(f"{label[r.subject]} {r.predicate} {label[r.object]}" for r in relations),
+        *label.values(),
+        None,
+    ]
     return GenerateReport(
         source=plan.source,
         inputs=inputs,
