@@ -19,19 +19,19 @@ def run(data: Path, home: Path) -> dict[str, float]:
 
 def ablation(kg: kgctl.KnowledgeGraph, data: Path, scratch: Path) -> dict[str, float]:
     folder, photos = data / "vg", data / "photos" / "vg"
-    kg.ingest([folder / "scene_graphs.json", folder / "image_data.json"], "vg", photos=photos)
+    kg.ingest([folder / "scene_graphs.json", folder / "image_data.json"], "truth", photos=photos)
     at_hand = {path.stem: path for path in photos.glob("*.jpg")}
     train, test = (
         [image for image in read_image_list(folder / f"split_{split}.txt") if image in at_hand]
         for split in ("train", "test")
     )
     checkpoint = scratch / "kbgan.safetensors"
-    scored = {"truth": "vg", "images": test, "train_images": train}
+    scored = {"truth": "truth", "images": test, "train_images": train}
     runs: dict[str, list[float]] = {}
     baselines = {}
     for seed in SEEDS:
         for row, (kb, gan) in ROWS.items():
-            kg.train_kbgan("vg", checkpoint, images=train, preset="small", kb=kb, gan=gan, seed=seed)
+            kg.train_kbgan("truth", checkpoint, images=train, preset="small", kb=kb, gan=gan, seed=seed)
             kg.generate(
                 [at_hand[image] for image in test], "kbgan", models=checkpoint, ids="vg", replace=True
             )
