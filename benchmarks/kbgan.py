@@ -20,7 +20,7 @@ from kgctl.models.kbgan.proposals import Proposals
 from kgctl.models.sgg.protocol import Protocol
 
 SEEDS = (0, 1, 2)
-EPOCHS = 6
+EPOCHS = {"vrd": 6, "vg": 3}
 PROPOSALS = 64
 CONCEPTNET = "conceptnet/english_weighted_5col.csv.gz"
 
@@ -65,7 +65,7 @@ def _with_and_without(
     for seed in SEEDS:
         for row, facts in (("plain", False), ("facts", True)):
             kg.train_comptransr(
-                source, checkpoint, images=train_images, facts=facts, epochs=EPOCHS, seed=seed
+                source, checkpoint, images=train_images, facts=facts, epochs=EPOCHS[name], seed=seed
             )
             report = kg.evaluate_sgg(
                 model=checkpoint, protocol=protocol, train=source, train_images=train_images, **scored
