@@ -12,6 +12,7 @@ from kgctl.loaders import (
     coco,
     coco_results,
     gqa,
+    msdn,
     native,
     open_images,
     psg,
@@ -50,6 +51,7 @@ class JointFormat(NamedTuple):
 FORMATS: dict[str, Format | JointFormat] = {
     "psg": Format(psg.read, psg.SIGNS),
     "native": Format(native.read, native.SIGNS),
+    "msdn": Format(msdn.read, msdn.SIGNS),
     "vg": JointFormat(visual_genome.read, visual_genome.SIGNS, visual_genome.COMPANIONS),
     "coco": Format(coco.read, coco.SIGNS),
     "vrd": Format(vrd.read, vrd.SIGNS, vrd.COMPANIONS),
