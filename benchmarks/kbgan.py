@@ -101,7 +101,7 @@ def factorisation(folder: Path) -> dict[str, float]:
     boxes = box_convert(
         torch.tensor([[item[key] for key in "xywh"] for item in objects]).float(), "xywh", "xyxy"
     )
-    figures = {}
+    figures: dict[str, float] = {}
     for name, threshold in (("subgraph", Architecture().subgraph_nms), ("per_pair", 1.0)):
         torch.manual_seed(0)
         sizes = replace(Architecture(), proposals=PROPOSALS, subgraph_nms=threshold)

@@ -1,6 +1,7 @@
 """The four rows of KB-GAN's Table 2, with the small preset on the Visual Genome photographs at hand."""
 
 from pathlib import Path
+from typing import Any
 
 import kgctl
 from benchmarks.kbgan import CONCEPTNET, SEEDS, key_of, summary
@@ -26,7 +27,7 @@ def ablation(kg: kgctl.KnowledgeGraph, data: Path, scratch: Path) -> dict[str, f
         for split in ("train", "test")
     )
     checkpoint = scratch / "kbgan.safetensors"
-    scored = {"truth": "truth", "images": test, "train_images": train}
+    scored: dict[str, Any] = {"truth": "truth", "images": test, "train_images": train}
     runs: dict[str, list[float]] = {}
     baselines = {}
     for seed in SEEDS:

@@ -16,7 +16,7 @@ Pair = tuple[SceneGraph, SceneGraph]
 
 
 def py2neo_ingest(uri: str, auth: tuple[str, str], file: Path) -> int:
-    """Merge a Visual Genome file's images, objects, labels and relations by key. Returns the objects stored."""
+    """Merge a Visual Genome file's images, objects, labels and relations by key. Returns the objects."""
     from py2neo import Graph
     from py2neo.bulk import merge_nodes, merge_relationships
 

@@ -39,5 +39,5 @@ def browser_url(server: ServerState, query: str | None) -> str:
 
 
 def _literal(text: str) -> str:
-    """JSON's strings are Cypher's. Browser decodes its address twice, so a URL's own signs are escaped too."""
+    """JSON's strings are Cypher's. Browser decodes its address twice, so a URL's signs are escaped too."""
     return re.sub("[%&+#=?]", lambda sign: f"\\u{ord(sign[0]):04x}", json.dumps(text, ensure_ascii=False))

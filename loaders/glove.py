@@ -9,7 +9,7 @@ from kgctl.loaders.files import open_text
 
 
 def read_glove(path: Path, words: Collection[str]) -> dict[str, list[float]]:
-    """The vectors of those of the lower-case `words` that the file has. Of two spellings, the first counts."""
+    """The vectors of the lower-case `words` that the file has. Of two spellings, the first counts."""
     wanted = set(words)
     vectors: dict[str, list[float]] = {}
     width = 0

@@ -34,7 +34,7 @@ class _Image(Struct):
 
 
 def read(path: Path, reading: Reading) -> Iterator[Found]:
-    """Ids are Visual Genome's. Region phrases describe parts of a picture, so they are not kept as captions."""
+    """Ids are Visual Genome's. Region phrases describe parts of a picture, so they are not captions."""
     for place, item in json_items(path, "item", "image"):
         image = convert(item, _Image, place)
         objects = tuple(

@@ -49,11 +49,14 @@ class Reading:
 
     def key_of_file(self, name: str) -> str:
         """A photograph's key is its file name, or with `--ids` the id that the name spells."""
-        if not self.ids:
-            return name
-        stem = photo_stem(name)
-        padded = COCO_STEM.fullmatch(stem)
-        return f"{self.ids}:{int(padded[1]) if padded else stem}"
+        return f"{self.ids}:{bare_id(name)}" if self.ids else name
+
+
+def bare_id(name: str) -> str:
+    """The id that a photograph's file name spells: `20.jpg` and `000000000020.jpg` are both 20."""
+    stem = photo_stem(name)
+    padded = COCO_STEM.fullmatch(stem)
+    return str(int(padded[1])) if padded else stem
 
 
 class Found(msgspec.Struct, frozen=True, array_like=True):

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from kgctl.loaders.coco import COCO_FILE_NAME
 from kgctl.loaders.photo_folder import content_key
+from kgctl.loaders.reading import bare_id
 from kgctl.progress import Progress
 from kgctl.records import MAX_TEXT_LENGTH
 from kgctl.store.database import Database, overlapped
@@ -39,7 +39,13 @@ def listed_only(
     """The files that an `--images` list names by key, bare id or path. Other names go in `skipped`."""
     by_name: dict[str, list[Path]] = {}
     for path in paths:
-        for name in {*_path_endings(path), str(path), path.stem, _bare_id(path), *_possible_names(path, ids)}:
+        for name in {
+            *_path_endings(path),
+            str(path),
+            path.stem,
+            bare_id(path.name),
+            *_possible_names(path, ids),
+        }:
             by_name.setdefault(name, []).append(path)
     skipped.update((name, "listed, but not among the photographs") for name in images if name not in by_name)
     wanted = {path for name in images for path in by_name.get(name, [])}
@@ -121,15 +127,10 @@ def _keys(graph: StoredGraph) -> tuple[str, ...]:
 
 
 def _possible_names(path: Path, ids: str | None) -> list[str]:
-    return [f"{ids}:{_bare_id(path)}"] if ids else _path_endings(path)
+    return [f"{ids}:{bare_id(path.name)}"] if ids else _path_endings(path)
 
 
 def _path_endings(path: Path) -> list[str]:
     """`1.jpg`, `trip/1.jpg`, `photos/trip/1.jpg` and so on."""
     endings = ("/".join(path.parts[-depth:]) for depth in range(1, len(path.parts)))
     return [ending for ending in endings if len(ending) <= MAX_TEXT_LENGTH]
-
-
-def _bare_id(path: Path) -> str:
-    match = COCO_FILE_NAME.search(path.name)
-    return str(int(match[1])) if match else path.stem

@@ -51,7 +51,7 @@ def train_kbgan(
     start_from: Paths = (),
     seed: int = 0,
 ) -> KbGanReport:
-    """Train on those `images` of `source`, less `val`, that have a photograph. See `kgctl train kbgan --help`."""
+    """Train on those `images` of `source`, less `val`, that have a photograph."""
     settings = _settings(preset, backbone, epochs)
     if not 0 <= drop_objects < 1:
         raise InputError("the share of objects to drop must be at least 0 and less than 1")

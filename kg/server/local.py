@@ -133,7 +133,7 @@ class LocalServer:
         """Run a short Java program on the Neo4j home `folder`, with this server's settings."""
         homes = {"NEO4J_HOME": str(folder), "NEO4J_CONF": str(self.folder / "conf")}
         with self._log.open("wb") as log:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} | streams
+            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, **streams}
             command = [*java, "-XX:TieredStopAtLevel=1", *arguments]
             done = subprocess.run(command, cwd=folder, env=os.environ | homes, **streams)
         if done.returncode:

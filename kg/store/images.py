@@ -50,7 +50,8 @@ class LockedImages:
         pictures = group_keys([*((graph.key, *graph.same_as) for graph in kept), *added])
         image_of = {key: image for image in self._images for key in image.keys}
         spare = {image.node for image in self._images}
-        created, updated, node_of = [], [], {}
+        created, updated = [], []
+        node_of: dict[str, str] = {}
         for name, keys in pictures.items():
             reusable = (image_of[key] for key in sorted(keys) if key in image_of)
             image = next((image for image in reusable if image.node in spare), None)

@@ -78,7 +78,7 @@ def words_of(facts: Facts) -> list[str]:
 
 
 def pretrained_words(facts: Facts, width: int, glove: Path | None = None) -> Tensor:
-    """(words, width), from a GloVe file or else the sentence encoder. A word that the file lacks starts at 0."""
+    """(words, width), from a GloVe file or else the sentence encoder. Words not in the file start at 0."""
     words = words_of(facts)
     if glove:
         known = read_glove(glove, words)

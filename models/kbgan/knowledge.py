@@ -1,4 +1,4 @@
-"""Refinement by knowledge: guess each object's label, and fold its facts into its vector (equations 4 and 12)."""
+"""Guess each object's label, and fold its facts into its vector (equations 4 and 12)."""
 
 import torch
 from torch import Tensor, nn

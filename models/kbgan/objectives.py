@@ -106,7 +106,7 @@ class Trainee(nn.Module):
 
 
 def _with_true_boxes(proposals: Proposals, true_boxes: Tensor, most: int) -> Proposals:
-    """True boxes replace the weakest proposals, up to half of them, so that there are related pairs at once."""
+    """True boxes replace the weakest proposals, up to half of them, to give related pairs at once."""
     true_boxes = true_boxes[torch.randperm(len(true_boxes))[: most // 2]]
     room = most - len(true_boxes)
     return Proposals(

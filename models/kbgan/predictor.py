@@ -27,7 +27,7 @@ _MAX_GIVEN = 256
 
 
 class KbGanPredictor:
-    """Both methods keep the 100 best relations by default, which is what the paper's recalls are taken from."""
+    """Both methods keep the 100 best relations by default, as the paper's recalls need."""
 
     def __init__(self, network: KbGan) -> None:
         self.config = network.config

@@ -16,7 +16,7 @@ _NOISE_CHANNELS = 8
 
 
 class Generator(nn.Module):
-    """A cascaded refinement network. Each stage sees the layout and the last stage, at twice its resolution."""
+    """A cascaded refinement network. Each stage sees the layout and the last stage, at twice its size."""
 
     def __init__(self, layout_width: int, widths: Sequence[int]) -> None:
         super().__init__()

@@ -24,7 +24,7 @@ class RegionFeatures(nn.Module):
     def forward(
         self, features: Tensor, object_boxes: Tensor, subgraph_boxes: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Objects (N, D), and subgraphs (S, 25, D): with channels last, a 1x1 convolution is a linear layer."""
+        """Objects (N, D), and subgraphs (S, 25, D): with channels last, a 1x1 convolution is `Linear`."""
         objects = roi_align(features, [object_boxes], self._object_grid, self._scale, 2, aligned=True)
         maps = roi_align(features, [subgraph_boxes], SUBGRAPH_GRID, self._scale, 1, aligned=True)
         return self.object(objects), self.subgraph(maps).flatten(2).transpose(1, 2).contiguous()
