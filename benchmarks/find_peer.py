@@ -13,7 +13,7 @@ import nltk
 from nltk.corpus.reader import WordNetCorpusReader
 
 
-class WordNet(WordNetCorpusReader):
+class WordNet(WordNetCorpusReader):  # type: ignore[misc]
     def map_wn(self, version: str = "wordnet") -> None:
         """The files are WordNet 3.0 itself, so there is nothing to map."""
 
@@ -30,7 +30,7 @@ def main(folder: str, file: str, subject: str, verb: str, object_: str) -> None:
 
     @cache
     def is_verb(predicate: str) -> bool:
-        return wordnet.morphy(predicate.lower(), "v") == verb
+        return bool(wordnet.morphy(predicate.lower(), "v") == verb)
 
     for graph in json.loads(Path(file).read_bytes()):
         if relations := [r for r in graph["relationships"] if is_verb(r["predicate"])]:

@@ -2,6 +2,7 @@
 
 import zipfile
 from collections.abc import Iterator
+from importlib.resources.abc import Traversable
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
@@ -49,13 +50,13 @@ class Files:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._folder: Path | zipfile.Path | None = None
+        self._folder: Traversable | None = None
         if path.is_dir():
             self._folder = next((found.parent for found in path.rglob("data.noun")), None)
         elif zipfile.is_zipfile(path):
             archive = zipfile.ZipFile(path)
-            names = (name for name in archive.namelist() if PurePosixPath(name).name == "data.noun")
-            self._folder = next((zipfile.Path(archive, name).parent for name in names), None)
+            names = [name for name in archive.namelist() if PurePosixPath(name).name == "data.noun"]
+            self._folder = zipfile.Path(archive, names[0].removesuffix("data.noun")) if names else None
         if f"WordNet {RELEASE} " not in self._text("data.adv")[:2000]:
             raise InputError(f"{path}: this is not WordNet {RELEASE}, which datasets' synset names refer to")
 
@@ -64,7 +65,7 @@ class Files:
         return (line for line in self._text(name).splitlines() if line and line[0] != " ")
 
     def _text(self, name: str) -> str:
-        if self._folder is None or not (self._folder / name).exists():
+        if self._folder is None or not (self._folder / name).is_file():
             missing = "data.noun" if self._folder is None else name
             raise InputError(f"{self.path}: no {missing} here; give WordNet's dict folder or a zip of it")
         return (self._folder / name).read_text(encoding="utf-8")

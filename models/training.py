@@ -126,7 +126,7 @@ def _train_epoch(
 ) -> float:
     model.train()
     order = distributed.own_share(torch.randperm(len(examples)))
-    batches = order.split(schedule.batch_size)  # type: ignore[no-untyped-call]
+    batches = order.split(schedule.batch_size)
     total = 0.0
     for step, positions in enumerate(batches):
         elapsed = (epoch + (step + 0.5) / len(batches)) / schedule.epochs
@@ -138,7 +138,7 @@ def _train_epoch(
         if not value.isfinite():
             raise KgctlError(f"The loss became {value.item()} in epoch {epoch + 1}, so training stopped")
         optimizer.zero_grad()
-        value.backward()  # type: ignore[no-untyped-call]
+        value.backward()
         nn.utils.clip_grad_norm_(model.parameters(), schedule.max_gradient_norm, foreach=True)
         optimizer.step()
         total += value.item()

@@ -111,7 +111,7 @@ def test_facts_are_the_heaviest_eight_with_ties_broken_by_relation_and_word(stor
 
 
 def test_the_whole_model_overfits_on_its_own_proposals(stored, cli, graphs, glove, tmp_path):
-    preset = replace(TINY, rpn=Schedule(20, 3, 5e-3), joint=Schedule(70, 3, 6e-3))
+    preset = replace(TINY, rpn=Schedule(20, 1, 5e-3), joint=Schedule(90, 1, 3e-3))
     report = stored.train_kbgan("toy", tmp_path / "model", preset=preset, glove=glove)
     assert Image.open(report.sheet).size == (3 * 18 + 2, 3 * 18 + 2)
     assert not any("reconstruction" in name for name in weights(report.checkpoint))

@@ -61,7 +61,7 @@ def test_graph_and_time_values_become_plain(kg):
         "MATCH p = (:Term {text: 'foal'})-[:SENSE]->(:Synset {pos: 'n'}) RETURN p, date('2020-01-02') AS day"
     )
     term, sense, synset = row["p"]
-    assert (term, sense["type"], sense["rank"], synset["name"]) == ({"text": "foal"}, "SENSE", 1, "foal.n.01")
+    assert (term["text"], sense["type"], sense["rank"], synset["name"]) == ("foal", "SENSE", 1, "foal.n.01")
     assert row["day"] == "2020-01-02"
 
 

@@ -43,7 +43,7 @@ def test_a_box_in_several_triples_is_one_object(kg, annotations):
 @pytest.mark.parametrize(
     ("triple", "message"),
     [
-        ((WOMAN, 2, HORSE), "a.b.jpg: predicate 2 is not among the 2"),
+        ((WOMAN, 2, HORSE), "a.b.jpg.*predicate 2 has no name"),
         ((WOMAN | {"category": -1}, 0, HORSE), "category -1"),
         ((WOMAN | {"bbox": [1, 2, 3]}, 0, HORSE), "a.b.jpg.*bbox"),
     ],

@@ -49,10 +49,12 @@ def unite(
     graphs = [graph for _, graph in sheet.graphs.values()]
     captions = [graph.captions for graph in graphs if graph.captions]
     paths = [graph.path for graph in graphs if graph.path]
+    width, height = sheet.size or (None, None)
     return SceneGraph(
         key,
         sheet.same_as,
-        *(sheet.size or (None, None)),
+        width,
+        height,
         max(paths, key=_is_full_path) if paths[1:] else next(iter(paths), None),
         captions[0] if len(captions) == 1 else _union(captions),
         tuple(objects),

@@ -13,7 +13,7 @@ from kgctl.generation.stored_boxes import generate_from_boxes, with_photographs
 from kgctl.generation.targets import Plan, make_plan
 from kgctl.loaders.photographs import find_photographs
 from kgctl.loaders.vocabulary import read_vocabulary
-from kgctl.models.recipe import BOTTOM_UP, COMPTRANSR, DETR, KBGAN, Recipe, choose_models
+from kgctl.models.recipe import BOTTOM_UP, COMPTRANSR, DETR, KBGAN, OWLVIT, Recipe, choose_models
 from kgctl.store.reading import read_batch, read_index
 
 if TYPE_CHECKING:
@@ -84,8 +84,9 @@ def generate(
         raise InputError(f"found no picture to work on{f' ({reasons})' if reasons else ''}")
     inputs = [target.source for target in plan.targets if target.source != source]
     if inputs:
-        # DETR has the surest labels and the tightest boxes. "Man" stays among a person's other labels.
-        kg.align(inputs, source, prefer=next((t.source for t in plan.targets if t.model == DETR), None))
+        # DETR has the surest labels and the tightest boxes, but the user's own words must not give way to it.
+        leader = OWLVIT if recipe.objects else DETR
+        kg.align(inputs, source, prefer=next((t.source for t in plan.targets if t.model == leader), None))
     return _report(kg, plan, inputs, generated, done, skipped)
 
 

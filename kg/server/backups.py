@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import IO
 
 from kgctl.errors import InputError
@@ -51,7 +52,9 @@ def restore(server: LocalServer, file: Path, progress: Progress) -> Path:
 
 
 def _dump(server: LocalServer, stream: IO[bytes], progress: Progress) -> None:
-    arguments = [ADMIN_TOOL, "database", "dump", "neo4j", "--to-stdout"]
-    server.run_tool(
-        java_command(progress), arguments, server.folder, "could not write a backup", stdout=stream
-    )
+    # Not through standard output, where Java may print warnings of its own.
+    with TemporaryDirectory(dir=server.folder) as folder:
+        arguments = [ADMIN_TOOL, "database", "dump", "neo4j", f"--to-path={Path(folder).name}"]
+        server.run_tool(java_command(progress), arguments, server.folder, "could not write a backup")
+        with Path(folder, "neo4j.dump").open("rb") as dump:
+            shutil.copyfileobj(dump, stream)

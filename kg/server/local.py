@@ -9,7 +9,7 @@ import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO
 
 import msgspec
 import psutil
@@ -128,14 +128,20 @@ class LocalServer:
             arguments.unlink()
 
     def run_tool(
-        self, java: list[str], arguments: list[str], folder: Path, failure: str, **streams: Any
+        self,
+        java: list[str],
+        arguments: list[str],
+        folder: Path,
+        failure: str,
+        stdin: IO[bytes] | int = subprocess.DEVNULL,
     ) -> None:
         """Run a short Java program on the Neo4j home `folder`, with this server's settings."""
         homes = {"NEO4J_HOME": str(folder), "NEO4J_CONF": str(self.folder / "conf")}
         with self._log.open("wb") as log:
-            streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log, **streams}
             command = [*java, "-XX:TieredStopAtLevel=1", *arguments]
-            done = subprocess.run(command, cwd=folder, env=os.environ | homes, **streams)
+            done = subprocess.run(
+                command, cwd=folder, env=os.environ | homes, stdin=stdin, stdout=log, stderr=log
+            )
         if done.returncode:
             raise self._failure(failure)
 

@@ -57,8 +57,8 @@ PRESETS = {
         layout_width=16,
         generator_widths=(32, 16, 16),
         sampled_pairs=128,
-        generator=Schedule(epochs=4, batch_size=8, learning_rate=2e-3, weight_decay=0.0),
+        generator=Schedule(epochs=6, batch_size=8, learning_rate=2e-3, weight_decay=0.0),
         rpn=Schedule(epochs=2, batch_size=2, learning_rate=2e-3),
-        joint=Schedule(epochs=4, batch_size=2, learning_rate=2e-3),
+        joint=Schedule(epochs=8, batch_size=2, learning_rate=2e-3),
     ),
 }
