@@ -11,7 +11,18 @@ import click
 from kgctl.cli.output import print_rows
 from kgctl.server.local import LocalServer
 
-NAMES = ("alignment", "find", "kbgan", "kbgan_ablation", "photos", "retrieval", "sgg", "speed")
+NAMES = (
+    "alignment",
+    "find",
+    "kbgan",
+    "kbgan_ablation",
+    "overheads",
+    "photos",
+    "retrieval",
+    "scale",
+    "sgg",
+    "speed",
+)
 
 
 @click.command()

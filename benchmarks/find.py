@@ -2,33 +2,27 @@
 
 import json
 import os
-import random
 import subprocess
 import sys
 import time
 import zipfile
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import kgctl
-from kgctl.loaders.vocabulary import read_vocabulary
-from kgctl.loaders.writing import write_array
+from benchmarks.large import FULL_IMAGES, write_long_tailed
 from kgctl.server.downloads import fetch
 
-IMAGES = 108_000
-RUNS = 3
+RUNS = 2
 QUESTIONS = {
     "find": ("person riding animal", "person.n.01", "ride", "animal.n.01"),
     "find_common": ("person wearing clothing", "person.n.01", "wear", "clothing.n.01"),
 }
 
 
-def run(data: Path, home: Path, images: int = IMAGES) -> dict[str, float]:
+def run(data: Path, home: Path, images: int = FULL_IMAGES) -> dict[str, float]:
     file = home / "scene_graphs.json"
     with kgctl.connect(home) as kg:
-        with file.open("wb") as stream:
-            write_array(long_tailed_graphs(data, images), stream)
+        write_long_tailed(data, images, file)
         kg.ingest(file, "large")
         kg.ensure_wordnet()
         zipfile.ZipFile(fetch("wordnet", kg.progress)[0]).extractall(home / "wordnet")
@@ -50,24 +44,6 @@ def run(data: Path, home: Path, images: int = IMAGES) -> dict[str, float]:
             f"{key}_shared_images": len(ours & theirs),
         }
     return figures
-
-
-def long_tailed_graphs(data: Path, images: int) -> Iterator[dict[str, Any]]:
-    """Real graphs, joined to about 35 objects an image, with a fifth of their labels made rarer."""
-    chance = random.Random(0)
-    real = json.loads((data / "vg" / "scene_graphs.json").read_bytes())
-    words = read_vocabulary(data / "vocab" / "butd")
-
-    def relabel(label: str) -> str:
-        draw = chance.random()
-        noun = chance.choice(words.objects) if 0.04 < draw < 0.2 else label
-        return f"{chance.choice(words.attributes)} {noun}" if draw < 0.048 else noun
-
-    for number in range(1, images + 1):
-        parts = chance.sample(real, 3 + number % 2)
-        objects = [{**o, "names": [relabel(o["names"][0])]} for part in parts for o in part["objects"]]
-        relations = [relation for part in parts for relation in part["relationships"]]
-        yield {"image_id": number, "objects": objects, "relationships": relations}
 
 
 def _timed(arguments: list[str], home: Path, runs: int) -> tuple[float, str]:

@@ -15,13 +15,17 @@ BATCH_ROWS = 5000
 Pair = tuple[SceneGraph, SceneGraph]
 
 
-def py2neo_ingest(uri: str, auth: tuple[str, str], file: Path) -> int:
+def py2neo_ingest(uri: str, auth: tuple[str, str], file: Path, prefix: str) -> int:
     """Merge a Visual Genome file's images, objects, labels and relations by key. Returns the objects."""
     from py2neo import Graph
     from py2neo.bulk import merge_nodes, merge_relationships
 
     graph = Graph(uri, auth=auth)
+    count = "MATCH (o:PeerObject) RETURN count(o)"
+    before = graph.evaluate(count)
     records = json.loads(file.read_bytes())
+    for record in records:
+        record["image_id"] = f"{prefix}:{record['image_id']}"
     image, term, thing = ("PeerImage", "key"), ("PeerTerm", "key"), ("PeerObject", "key")
     objects = [(f"{r['image_id']}/{o['object_id']}", r["image_id"], o) for r in records for o in r["objects"]]
     nodes: dict[tuple[str, str], list[dict[str, Any]]] = {
@@ -57,7 +61,7 @@ def py2neo_ingest(uri: str, auth: tuple[str, str], file: Path) -> int:
     for type_, start, end, rows in edges:
         for batch in _chunks(rows):
             merge_relationships(graph.auto(), batch, type_, start_node_key=start, end_node_key=end)
-    return int(graph.evaluate("MATCH (o:PeerObject) RETURN count(o)"))
+    return int(graph.evaluate(count) - before)
 
 
 def driver_export(driver: neo4j.Driver, source: str, file: Path) -> int:

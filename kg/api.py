@@ -24,7 +24,7 @@ from kgctl.store.sources import Source, read_sources, require_source
 
 if TYPE_CHECKING:
     from kgctl.align.evaluation import AlignmentScore
-    from kgctl.align.job import AlignReport
+    from kgctl.align.job import AlignReport, RecordMerger
     from kgctl.find.search import Hit, Hits
     from kgctl.generation.bottom_up import BottomUpReport
     from kgctl.generation.run import GenerateReport
@@ -95,6 +95,7 @@ class KnowledgeGraph:
         self.database = database
         self.progress = progress
         self._warned: set[str] = set()
+        self._merger: RecordMerger | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -178,10 +179,13 @@ class KnowledgeGraph:
         overrides: PathLike | None = None,
     ) -> list[SceneGraph]:
         """Merge records in memory as `align` merges stored ones. Only WordNet is read from the database."""
-        from kgctl.align.job import merge_records
+        from kgctl.align.job import RecordMerger
 
         options = _align_options(rule, iou, min_score, prefer, overrides)
-        return merge_records(self.database, sources, options, self.progress)
+        merger = self._merger
+        if merger is None or merger.options != options:
+            merger = self._merger = RecordMerger(self.database, options, self.progress)
+        return merger.merge(sources)
 
     def evaluate_alignment(self, name: str, pairs: PathLike, *, images: Images = None) -> AlignmentScore:
         """Score the alignment `name` against a table of judged pairs."""

@@ -5,7 +5,7 @@ is mended or left out, and counted.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from functools import lru_cache
 from math import inf, isfinite
 
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from kgctl.loaders.photo_folder import MAX_FRACTION
 from kgctl.records import MAX_OBJECTS, MAX_RELATIONS, MAX_TEXT_LENGTH, Box, Relation, SceneGraph, SceneObject
 
 MAX_SIDE = 10**6
+REMEMBERED = 4096  # a few labels, predicates and lists of attributes make up most of a dataset
 
 
 def check_graph(graph: SceneGraph, place: str, skipped: Counter[str]) -> SceneGraph:
@@ -50,11 +51,15 @@ def _check(graph: SceneGraph, skipped: Counter[str]) -> SceneGraph:
 def _objects(graph: SceneGraph, skipped: Counter[str]) -> dict[str, SceneObject]:
     kept: dict[str, SceneObject] = {}
     size = graph.size
+    width, height = size or (MAX_SIDE, MAX_SIDE)
     for item in graph.objects:
         try:
-            box = _clip(item.box, size)
-            _check_score(item.score)
-            id_, label = _text(item.id, "its id"), _text(item.label, "its label")
+            x1, y1, x2, y2 = box = item.box
+            if not (0 <= x1 < x2 <= width and 0 <= y1 < y2 <= height and x2 > 1):
+                box = _clip(box, size)
+            if item.score is not None:
+                _check_score(item.score)
+            id_, label = _text(item.id, "its id"), _word(item.label, "its label")
             if id_ in kept:
                 skipped["object with a repeated id"] += 1
             elif not label.strip("_ "):
@@ -101,8 +106,9 @@ def _relations(
     kept: dict[tuple[str, str, str], Relation] = {}
     listed = {item.id.strip() for item in graph.objects}
     for relation in graph.relations:
-        _check_score(relation.score)
-        triple = (relation.subject.strip(), _text(relation.predicate, "a predicate"), relation.object.strip())
+        if relation.score is not None:
+            _check_score(relation.score)
+        triple = (relation.subject.strip(), _word(relation.predicate, "a predicate"), relation.object.strip())
         subject, predicate, object_ = triple
         if subject not in objects or object_ not in objects:
             known = subject in listed and object_ in listed
@@ -118,8 +124,8 @@ def _relations(
     return tuple(kept.values())
 
 
-def _check_score(score: float | None) -> None:
-    if score is not None and not isfinite(score):
+def _check_score(score: float) -> None:
+    if not isfinite(score):
         raise ValueError(f"a score is {score}")
 
 
@@ -131,5 +137,9 @@ def _text(text: str, what: str) -> str:
     return text.strip()
 
 
-def _distinct(texts: Iterable[str], what: str) -> tuple[str, ...]:
+_word = lru_cache(REMEMBERED)(_text)
+
+
+@lru_cache(REMEMBERED)
+def _distinct(texts: tuple[str, ...], what: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(stripped for text in texts if (stripped := _text(text, what))))

@@ -5,15 +5,21 @@ import sqlite3
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from io import StringIO
 from pathlib import Path
+from typing import IO
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
 from kgctl.errors import InputError
 from kgctl.loaders.files import open_text
 from kgctl.records import MAX_TEXT_LENGTH, normalise
 
 ENGLISH = "/c/en/"
+FOREIGN = "not between two English terms"
+BLOCK_BYTES = 2**17
 # A closed list, because a relation becomes a relationship type.
 RELATIONS = (
     "Antonym AtLocation CapableOf Causes CausesDesire CreatedBy DefinedAs DerivedFrom Desires DistinctFrom "
@@ -65,19 +71,16 @@ def read(path: Path, skipped: Counter[str]) -> Iterator[Edges]:
 
 def _english_rows(path: Path, skipped: Counter[str]) -> Iterator[tuple[str, str, str, float]]:
     details = msgspec.json.Decoder(_Details)
-    foreign = links = 0
-    with open_text(path) as lines:
-        for number, line in enumerate(lines, 1):
+    with open_text(path) as stream:
+        for number, line in _lines_near_english(stream.buffer, skipped):
             try:
                 _, relation, start, end, rest = line.split("\t", 4)
             except ValueError:
                 if line.isspace():
                     continue
                 raise InputError(f"{path}, line {number}: expected five tab-separated columns") from None
-            if relation == "/r/ExternalURL":
-                links += 1
-            elif not (start.startswith(ENGLISH) and end.startswith(ENGLISH)):
-                foreign += 1
+            if not (start.startswith(ENGLISH) and end.startswith(ENGLISH)):
+                skipped[FOREIGN] += 1
             elif relation not in TYPES:
                 skipped["unknown relation"] += 1
             else:
@@ -95,7 +98,26 @@ def _english_rows(path: Path, skipped: Counter[str]) -> Iterator[tuple[str, str,
                     yield TYPES[relation], *terms, weight
                 else:
                     skipped["empty or overlong term"] += 1
-    skipped.update({"not English": foreign, "link to a URL": links})
+
+
+def _lines_near_english(stream: IO[bytes], skipped: Counter[str]) -> Iterator[tuple[int, str]]:
+    """Numbered lines. The dump is sorted, so most blocks have no English edge and need no parsing."""
+    number = 1
+    while block := stream.read(BLOCK_BYTES) + stream.readline():
+        codes = np.frombuffer(block, np.uint8)
+        count = int(np.count_nonzero(codes == ord("\n")))
+        if number == 1 or not block.endswith(b"\n") or _may_hold_english(codes):
+            yield from enumerate(StringIO(block.decode("utf-8-sig")), number)
+        else:
+            skipped[FOREIGN] += count
+        number += count
+
+
+def _may_hold_english(codes: NDArray[np.uint8]) -> bool:
+    """Whether two columns in a row have "en" where `/c/en/` has it. A regular expression is far slower."""
+    at = np.flatnonzero(codes[:-5] == ord("\t")) + len("\t/c/")
+    english = (codes[at] == ord("e")) & (codes[at + 1] == ord("n"))
+    return bool((english[:-1] & english[1:]).any())
 
 
 def _term(concept: str) -> str:

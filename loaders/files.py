@@ -10,7 +10,7 @@ from io import TextIOWrapper
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import SimpleNamespace
-from typing import IO, Any, TypeVar
+from typing import IO, Any, TextIO, TypeVar
 
 import ijson
 import msgspec
@@ -42,7 +42,7 @@ def open_bytes(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[IO[str]]:
+def open_text(path: Path) -> Iterator[TextIO]:
     """Open a UTF-8 file, gzipped or not, with or without a byte-order mark."""
     try:
         with open_bytes(path) as raw, TextIOWrapper(raw, encoding="utf-8-sig") as stream:

@@ -106,7 +106,8 @@ def attribute_names(settings: Mapping[str, object]) -> tuple[str, ...]:
 
 def corners(x: float, y: float, width: float, height: float) -> Box:
     # Rounding removes the sum's binary noise, as in 214.15 + 348.26.
-    return (x, y, round(x + width, 9), round(y + height, 9))
+    right, bottom = x + width, y + height
+    return (x, y, round(right, 9) if right % 1 else right, round(bottom, 9) if bottom % 1 else bottom)
 
 
 def corner_and_size(box: Box) -> tuple[float, float, float, float]:

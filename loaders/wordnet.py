@@ -4,7 +4,7 @@ import zipfile
 from collections.abc import Iterator
 from importlib.resources.abc import Traversable
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kgctl.errors import InputError
 from kgctl.inflections import Inflections
@@ -34,7 +34,7 @@ class Synset(NamedTuple):
     gloss: str
     usages: list[str]
     """How the sense is used, such as `slang.n.02`."""
-    senses: list[tuple[str, int, int]]
+    senses: list[list[Any]]
     """Each term, the rank of this sense among the term's, and its count in the tagged corpus."""
 
 
@@ -101,11 +101,11 @@ def _parse(files: Files) -> WordNet:
     synsets: dict[str, Synset] = {}
     pointers, usages = [], []
     for pos, suffix in PARTS_OF_SPEECH.items():
-        senses: dict[str, dict[str, tuple[str, int, int]]] = {}
+        senses: dict[str, dict[str, list[Any]]] = {}
         for fields in map(str.split, files.lines(f"index.{suffix}")):
             lemma, term = fields[0], fields[0].replace("_", " ")
             for rank, offset in enumerate(fields[-int(fields[2]) :], 1):
-                senses.setdefault(offset, {})[lemma] = (term, rank, counts.get((lemma, pos + offset), 0))
+                senses.setdefault(offset, {})[lemma] = [term, rank, counts.get((lemma, pos + offset), 0)]
         for line in files.lines(f"data.{suffix}"):
             head, _, gloss = line.partition("|")
             fields = head.split()

@@ -2,11 +2,12 @@
 
 import gzip
 import zipfile
+from collections import Counter
 
 import pytest
 
 from kgctl import InputError
-from kgctl.loaders import wordnet
+from kgctl.loaders import conceptnet, wordnet
 from kgctl.server.downloads import fetch
 
 
@@ -94,8 +95,7 @@ def test_conceptnet_keeps_english_edges_on_wordnets_terms(kg, tmp_path, no_facts
         report = kg.ingest_conceptnet(tmp_path / name)
         assert report.skipped == {
             "unknown relation": 1,
-            "not English": 1,
-            "link to a URL": 1,
+            "not between two English terms": 2,
             "repeated edge": 1,
         }
         assert sorted(tuple(fact.values()) for fact in kg.query(FACTS)) == [
@@ -103,6 +103,19 @@ def test_conceptnet_keeps_english_edges_on_wordnets_terms(kg, tmp_path, no_facts
             ("DBPEDIA_KNOWN_FOR", "bark", 1.0),
             ("IS_A", "pet", 3.5),
         ]
+
+
+def test_blocks_of_other_languages_are_passed_over_without_losing_a_row(tmp_path):
+    foreign = row("IsA", "/c/fr/chien", "/c/en/dog", '{"weight": 1}') * 9000
+    english = [row("IsA", f"/c/en/{word}", "/c/en/pet", '{"weight": 1}') for word in ("cat", "dog", "fish")]
+    (file := tmp_path / "a.csv").write_text(foreign + foreign.join(english).rstrip())
+    skipped = Counter()
+    with conceptnet.read(file, skipped) as content:
+        assert [start for _, start, _, _ in content.edges()] == ["cat", "dog", "fish"]
+    assert +skipped == {conceptnet.FOREIGN: 27_000}
+    file.write_text(foreign + row("IsA", "/c/en/a", "/c/en/b", "{}"))
+    with pytest.raises(InputError, match="line 9001: bad JSON"), conceptnet.read(file, skipped):
+        pass
 
 
 @pytest.mark.parametrize(

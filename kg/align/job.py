@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain
+from threading import Lock
 from typing import NamedTuple, TypeVar
 
 from kgctl.align.frames import find_frames
@@ -113,15 +114,21 @@ def align(
     )
 
 
-def merge_records(
-    database: Database, sources: Mapping[str, Iterable[SceneGraph]], options: AlignOptions, progress: Progress
-) -> list[SceneGraph]:
-    _check_inputs(list(sources), options)
-    graphs = [(source, graph) for source, given in sources.items() for graph in given]
-    pictures = _by_picture(graphs, [g.image for _, g in graphs], [g.image_keys for _, g in graphs])
-    merger = _merger(database, options, progress)
-    pieces = batches(pictures, lambda picture: sum(len(graph.objects) for _, graph in picture))
-    return [graph for piece in pieces for outputs in merger.merge(piece) for graph in outputs]
+class RecordMerger:
+    """Merges records in memory. What it learns of their labels serves later calls with the same options."""
+
+    def __init__(self, database: Database, options: AlignOptions, progress: Progress) -> None:
+        self.options = options
+        self._merger = _merger(database, options, progress)
+        self._lock = Lock()
+
+    def merge(self, sources: Mapping[str, Iterable[SceneGraph]]) -> list[SceneGraph]:
+        _check_inputs(list(sources), self.options)
+        graphs = [(source, graph) for source, given in sources.items() for graph in given]
+        pictures = _by_picture(graphs, [g.image for _, g in graphs], [g.image_keys for _, g in graphs])
+        pieces = batches(pictures, lambda picture: sum([len(graph.objects) for _, graph in picture]))
+        with self._lock:
+            return [graph for piece in pieces for outputs in self._merger.merge(piece) for graph in outputs]
 
 
 def _merger(database: Database, options: AlignOptions, progress: Progress) -> Merger:

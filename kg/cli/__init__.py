@@ -1,6 +1,7 @@
 """The command line. A command parses, makes one library call and prints."""
 
 import errno
+import gc
 import io
 import sys
 from typing import Any
@@ -49,6 +50,7 @@ def main() -> None:
     Example:
       kgctl demo
     """
+    gc.set_threshold(100_000)  # batches hold many small lists and no cycles, so frequent sweeps are wasted
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe would get the local code page
 

@@ -116,8 +116,8 @@ def _stored_graphs(
     """For each key that some graph uses, all the graphs of its Image."""
     found = {}
     for start in range(0, len(keys), _LOOKUP_BATCH):
-        for row in database.read("images_read", keys=keys[start : start + _LOOKUP_BATCH]):
-            graphs = [graph for graph in map(StoredGraph._make, row["graphs"]) if graph.source not in ignored]
+        for *_, stored in database.read("images_read", keys=keys[start : start + _LOOKUP_BATCH])[0][0]:
+            graphs = [graph for graph in map(StoredGraph._make, stored) if graph.source not in ignored]
             found.update({key: graphs for graph in graphs for key in _keys(graph)})
     return found
 

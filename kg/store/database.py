@@ -24,9 +24,17 @@ RETRY_SECONDS = 20
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
+class _Batch(list[Any]):
+    """The driver formats every parameter for a debug log, even when that is off, which is slow."""
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} rows>"
+
+
 def run(transaction: Transaction, query: str, /, **parameters: Any) -> list[Row]:
     """Run `cypher/<query>.cypher` within a transaction."""
-    return list(transaction.run(cypher.load(query), parameters))
+    values = {name: _Batch(value) if type(value) is list else value for name, value in parameters.items()}
+    return list(transaction.run(cypher.load(query), values))
 
 
 def overlapped(work: Callable[[Item], Outcome], items: Iterable[Item], workers: int = 2) -> Iterator[Outcome]:

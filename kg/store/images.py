@@ -35,7 +35,7 @@ class LockedImages:
             self._keys |= unlocked
             self._images = [
                 StoredImage(node, key, frozenset(names), [StoredGraph(*graph) for graph in graphs])
-                for node, key, names, graphs in run(transaction, "images_read", keys=list(self._keys))
+                for node, key, names, graphs in run(transaction, "images_read", keys=list(self._keys))[0][0]
             ]
             unlocked = {key for image in self._images for key in image.keys} - self._keys
         self.graphs = [graph for image in self._images for graph in image.graphs]

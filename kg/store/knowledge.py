@@ -24,7 +24,7 @@ def write_synsets(database: Database, synsets: Sequence[tuple[Any, ...]], progre
     _write(
         database,
         "wordnet_synsets",
-        ({"synsets": batch} for batch in _chunks(map(tuple, synsets))),
+        ({"synsets": batch} for batch in _chunks(map(list, synsets))),
         "synsets",
         progress,
     )
@@ -35,7 +35,7 @@ def write_edges(database: Database, query: str, edges: Iterable[Edge], progress:
     batches = (
         {"type": type_, "edges": batch}
         for type_, group in groupby(edges, key=itemgetter(0))
-        for batch in _chunks(edge[1:] for edge in group)
+        for batch in _chunks([*edge[1:]] for edge in group)
     )
     # One writer: edges meet on the same few hubs, where two would only deadlock and retry.
     _write(database, query, batches, "edges", progress, workers=1)

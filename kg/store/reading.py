@@ -1,13 +1,13 @@
 """Read stored graphs back as records."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
 from kgctl.errors import InputError
 from kgctl.records import Origin, Relation, SceneGraph, SceneObject
-from kgctl.store.database import Database, Row, overlapped
+from kgctl.store.database import Database, overlapped
 
 Item = TypeVar("Item")
 
@@ -99,10 +99,10 @@ def read_graphs(database: Database, source: str, entries: Iterable[IndexEntry]) 
 
 
 def read_batch(database: Database, source: str, keys: list[str]) -> list[SceneGraph]:
-    return [parse_graph(row) for row in database.read("graphs_read", source=source, keys=keys)]
+    return [parse_graph(row) for row in database.read("graphs_read", source=source, keys=keys)[0][0]]
 
 
-def parse_graph(row: Row) -> SceneGraph:
+def parse_graph(row: list[Any]) -> SceneGraph:
     key, same_as, width, height, path, captions, objects, relations = row
     return SceneGraph(
         key,

@@ -81,7 +81,7 @@ class GraphWriter:
         partial = [
             u.graph.image for u in updates if (u.keep_objects or u.keep_captions) and u.graph.image in stored
         ]
-        rows = run(transaction, "graphs_read", source=self._source, keys=partial) if partial else []
+        rows = run(transaction, "graphs_read", source=self._source, keys=partial)[0][0] if partial else []
         old = {graph.image: graph for graph in map(parse_graph, rows)}
         return [_overlay(u, old[u.graph.image]) if u.graph.image in old else u for u in updates]
 
@@ -104,7 +104,7 @@ class GraphWriter:
             for origin in item.merged_from
         }
         nodes = [g.node for g in images.graphs if (g.source, g.key) in wanted and g.source != self._source]
-        rows = run(transaction, "graphs_object_nodes", graphs=nodes) if nodes else []
+        rows = run(transaction, "graphs_object_nodes", graphs=nodes)[0][0] if nodes else []
         return {
             (source, key, id_, label): node for source, key, objects in rows for id_, label, node in objects
         }
@@ -114,11 +114,12 @@ class GraphWriter:
     ) -> dict[str, Any]:
         graph = update.graph
         position = {item.id: index for index, item in enumerate(graph.objects)}
+        # Lists, because the driver packs a tuple several times more slowly. An empty one goes as null.
         return {
             "properties": {
                 "source": self._source,
                 "key": graph.image,
-                "same_as": graph.same_as,
+                "same_as": [*graph.same_as],
                 "path": graph.path,
                 "width": graph.width,
                 "height": graph.height,
@@ -126,46 +127,46 @@ class GraphWriter:
                 "inputs_digest": update.inputs_digest,
                 "object_count": len(graph.objects),
                 "relation_count": len(graph.relations),
-                "attribute_count": sum(len(item.attributes) for item in graph.objects),
+                "attribute_count": sum([len(item.attributes) for item in graph.objects]),
                 "caption_count": len(graph.captions),
             },
-            "captions": graph.captions,
+            "captions": [*graph.captions],
             "objects": [
-                (
+                [
                     index,
                     terms.setdefault(item.label, len(terms)),
                     item.id,
                     item.label,
-                    item.box,
+                    [*item.box],
                     item.score,
-                    item.attributes,
-                    item.synsets,
-                    item.other_labels,
+                    [*item.attributes] or None,
+                    [*item.synsets] or None,
+                    [*item.other_labels] or None,
                     msgspec.json.encode(item.merged_from).decode() if item.merged_from else None,
                     sorted({origin.source for origin in item.merged_from}) if item.merged_from else None,
-                )
+                ]
                 for index, item in enumerate(graph.objects)
             ],
             "other_terms": [
-                (index, terms.setdefault(label, len(terms)))
+                [index, terms.setdefault(label, len(terms))]
                 for index, item in enumerate(graph.objects)
                 for label in item.other_labels
             ],
             "relations": [
-                (
+                [
                     index,
                     position[relation.subject],
                     position[relation.object],
                     relation.predicate,
                     self._lemma(relation.predicate),
                     relation.score,
-                    relation.other_predicates,
-                    relation.sources,
-                )
+                    [*relation.other_predicates] or None,
+                    [*relation.sources] or None,
+                ]
                 for index, relation in enumerate(graph.relations)
             ],
             "origins": [
-                (index, node, origin.iou, origin.reason)
+                [index, node, origin.iou, origin.reason]
                 for index, item in enumerate(graph.objects)
                 for origin in item.merged_from
                 if (
