@@ -30,7 +30,7 @@ def load_wordnet(database: Database, path: Path | None, progress: Progress) -> K
         content = wordnet.read(files)
         knowledge.write_terms(database, content.terms, progress)
         knowledge.write_synsets(database, content.synsets, progress)
-        knowledge.write_edges(database, "wordnet_links", content.links, progress)
+        knowledge.write_synset_links(database, content.links, progress)
         _store_inflections(database, files)
         record(database, "wordnet", wordnet.RELEASE)  # last, so that half a load is never taken for whole
     return KnowledgeReport(dict(database.read("wordnet_counts")[0].items()), {})
@@ -53,7 +53,7 @@ def load_conceptnet(database: Database, path: Path, progress: Progress) -> Knowl
     with conceptnet.read(path, skipped) as content:
         record(database, "conceptnet", "incomplete")
         knowledge.write_terms(database, content.terms(), progress)
-        knowledge.write_edges(database, "conceptnet_edges", content.edges(), progress)
+        knowledge.write_term_edges(database, content.edges(), progress)
         record(database, "conceptnet", "complete")
         return KnowledgeReport({"edges": content.edge_count}, dict(+skipped))
 

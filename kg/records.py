@@ -53,7 +53,7 @@ class Relation(Struct, frozen=True, omit_defaults=True, gc=False):
     """In an integrated graph, the inputs that stated this relation."""
 
 
-class SceneGraph(Struct, frozen=True, omit_defaults=True):
+class SceneGraph(Struct, frozen=True, omit_defaults=True, gc=False):
     """What one source says about one picture. A size of 1 by 1 means that boxes run from 0 to 1."""
 
     image: str

@@ -11,7 +11,7 @@ from kgctl.store.database import Database, overlapped
 
 Item = TypeVar("Item")
 
-BATCH_WEIGHT = 6000
+BATCH_WEIGHT = 3500  # larger transactions outlive the server's young heap, and its collector then dominates
 GRAPH_WEIGHT = 4  # its own nodes and edges cost about as much as this many objects
 
 _origins = msgspec.json.Decoder(tuple[Origin, ...])
