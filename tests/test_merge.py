@@ -155,9 +155,9 @@ def test_frames_that_cannot_be_compared_stay_side_by_side(merge):
 
 def test_overrides_correct_the_rule(merge, tmp_path):
     file = tmp_path / "overrides.csv"
-    text = "# ours\r\nSame, beanie, hat\r\n\r\ndifferent,Puppy,dog\r\nsynset,rex,dog.n.01\r\n"
+    text = "# ours\r\nSame, turban, hat\r\n\r\ndifferent,Puppy,dog\r\nsynset,rex,dog.n.01\r\n"
     file.write_text(text, encoding="utf-8-sig")
-    for first, second, count in ("hats", "beanie", 1), ("dog", "puppies", 2), ("rex", "animal", 1):
+    for first, second, count in ("hats", "turban", 1), ("dog", "puppies", 2), ("rex", "animal", 1):
         inputs = picture(thing(first)), picture(thing(second))
         assert len(merge(*inputs)[0].objects) == 3 - count
         assert len(merge(*inputs, overrides=file)[0].objects) == count

@@ -1,7 +1,9 @@
 """Align stored sources into a new one, redoing only the images whose inputs have changed."""
 
+import gc
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from itertools import chain
 from threading import Lock
@@ -127,8 +129,20 @@ class RecordMerger:
         graphs = [(source, graph) for source, given in sources.items() for graph in given]
         pictures = _by_picture(graphs, [g.image for _, g in graphs], [g.image_keys for _, g in graphs])
         pieces = batches(pictures, lambda picture: sum([len(graph.objects) for _, graph in picture]))
-        with self._lock:
+        with self._lock, _collector_paused():
             return [graph for piece in pieces for outputs in self._merger.merge(piece) for graph in outputs]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Merging makes many records and no cycles. Each sweep for cycles would walk all the caller holds."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _merger(database: Database, options: AlignOptions, progress: Progress) -> Merger:

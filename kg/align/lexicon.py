@@ -17,6 +17,13 @@ EXTRA_PARENTS = {
     "electronic_equipment.n.01": "device.n.01",
     "appliance.n.02": "device.n.01",
     "operator.n.02": PERSON,
+    "helping.n.01": "food.n.01",
+    "cake.n.03": "dessert.n.01",
+    "pastry.n.02": "dessert.n.01",
+    "storehouse.n.01": "building.n.01",
+    "ship.n.01": "boat.n.01",
+    "cap.n.01": "hat.n.01",
+    "bulbous_plant.n.01": "flower.n.01",
 }
 ODD_PARENTS = {"wheeled_vehicle.n.01": "container.n.01"}
 NEAR_HOPS = 3
