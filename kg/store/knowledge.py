@@ -54,7 +54,7 @@ def _create_once(
     progress: Progress,
     **shared: str,
 ) -> None:
-    """Store rows that are the same in every run. A locked count of those done allows CREATE for slow MERGE."""
+    """Store rows that are the same in every run. A locked count of those done spares the slow MERGE."""
     counter = f"wordnet {what}"
 
     def store_next(transaction: Transaction) -> None:
