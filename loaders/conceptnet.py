@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from kgctl.errors import InputError
 from kgctl.loaders.files import open_text
+from kgctl.loaders.spool import temporary_space
 from kgctl.records import MAX_TEXT_LENGTH, normalise
 
 ENGLISH = "/c/en/"
@@ -61,7 +62,7 @@ class Edges:
 @contextmanager
 def read(path: Path, skipped: Counter[str]) -> Iterator[Edges]:
     """Read the whole dump before anything is stored, so that a cut-off download stores nothing."""
-    with closing(sqlite3.connect("")) as file:
+    with closing(sqlite3.connect("")) as file, temporary_space():
         edges = Edges(file, _english_rows(path, skipped))
         if not edges.edge_count:
             raise InputError(f"{path}: there are no edges between English terms in this file")

@@ -2,13 +2,25 @@
 
 import sqlite3
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import groupby
 from operator import itemgetter
 from typing import Generic, TypeVar
 
 import msgspec
 
+from kgctl.errors import KgctlError
+
 Value = TypeVar("Value")
+
+
+@contextmanager
+def temporary_space() -> Iterator[None]:
+    """Say in one line that a temporary SQLite file could not grow."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise KgctlError(f"cannot write a temporary file ({error}); free some disk, or set TMPDIR") from error
 
 
 class Spool(Generic[Value]):
@@ -20,8 +32,9 @@ class Spool(Generic[Value]):
         self._file.execute("CREATE TABLE items (key TEXT, value BLOB)")
         rows = ((key, msgspec.msgpack.encode(value)) for key, value in items)
         try:
-            self._file.executemany("INSERT INTO items VALUES (?, ?)", rows)
-            self._file.execute("CREATE INDEX by_key ON items (key)")
+            with temporary_space():
+                self._file.executemany("INSERT INTO items VALUES (?, ?)", rows)
+                self._file.execute("CREATE INDEX by_key ON items (key)")
         except BaseException:
             self.close()
             raise

@@ -67,14 +67,23 @@ def write_graphs(path, graphs):
     return path
 
 
-def start_command(*arguments, home=None, sabotage=(), **variables):
-    """Start kgctl as a process of its own. `sabotage` is a query, a count and a process id."""
+def start_command(*arguments, home=None, sabotage=(), limits=(), **variables):
+    """Start kgctl as a process of its own. `sabotage` is a query, a count and a process id.
+
+    `limits` are pairs of a POSIX resource's name and its cap.
+    """
+
+    def set_limits():
+        import resource
+
+        for name, cap in limits:
+            resource.setrlimit(getattr(resource, name), (cap, cap))
+
     program = [Path(__file__).with_name("sabotage.py"), *sabotage] if sabotage else ["-m", "kgctl"]
     environment = os.environ | variables | ({"KGCTL_HOME": str(home)} if home else {})
     command = [sys.executable, *map(str, program), *map(str, arguments)]
-    return subprocess.Popen(
-        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    )
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen(command, env=environment, preexec_fn=set_limits if limits else None, **streams)
 
 
 def finish(process):

@@ -1,5 +1,6 @@
-"""Killed clients, parallel writers and other people's nodes."""
+"""Killed clients, parallel writers, other people's nodes, full disks and oversized input."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -7,6 +8,9 @@ import pytest
 from builders import album, finish, snapshot, start_command, write_graphs
 
 from kgctl.store import reading
+
+VG_OBJECT = '{"object_id": 1, "x": 1, "y": 1, "w": 5, "h": 5, "names": ["cat"]}'
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs resource limits")
 
 
 def killed(query, *arguments):
@@ -93,3 +97,33 @@ def test_a_full_disk_gives_one_line(kg, cli):
     assert cli("export", "s", "-o", "/dev/full", fails=True).stderr.endswith(
         "Error: No space left on device\n"
     )
+
+
+@posix_only
+def test_no_room_for_the_temporary_file_gives_one_line_and_stores_nothing(kg, tmp_path):
+    file = write_graphs(tmp_path / "in.jsonl", album("man", 30_000))
+    code, output = finish(start_command("ingest", file, "--source", "s", limits=[("RLIMIT_FSIZE", 10**5)]))
+    assert code == 1
+    assert output.splitlines()[-1].startswith("Error: cannot write a temporary file")
+    assert kg.sources() == []
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("objects", "message"),
+    [
+        (lambda: ",".join([VG_OBJECT] * 100_000), "at most 10,000 objects"),
+        (lambda: VG_OBJECT.replace("cat", "cat" * 10**7), "longer than 1,000"),
+        (lambda: VG_OBJECT + "," + "[" * 10**7, "nested too deeply"),
+    ],
+    ids=["objects", "label", "nesting"],
+)
+def test_input_past_a_limit_is_refused_under_a_memory_cap(kg, tmp_path, objects, message):
+    (file := tmp_path / "in.json").write_text(f'[{{"image_id": 1, "objects": [{objects()}]}}]')
+    limits = [("RLIMIT_DATA", 500 * 10**6)]
+    code, output = finish(
+        start_command("ingest", file, "--source", "s", limits=limits, OPENBLAS_NUM_THREADS="1")
+    )
+    assert code == 1
+    assert output.splitlines()[-1].startswith(f"Error: {file}")
+    assert message in output.splitlines()[-1]

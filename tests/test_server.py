@@ -5,6 +5,7 @@ import socket
 import stat
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
@@ -114,6 +115,30 @@ def test_a_server_killed_mid_ingest_restarts_despite_a_stale_pid_and_a_taken_por
         assert (kg.source("s").state, list(kg.graphs("s"))) == ("complete", album("man"))
 
 
+def kill_server_during(server, query, *command):
+    code, output = finish(start_command(*command, home=server.home, sabotage=(query, 4, server.start().pid)))
+    assert (code, output.splitlines()[-1][:25]) == (1, "Error: cannot reach Neo4j")
+
+
+def test_a_server_killed_mid_alignment_or_mid_drop_loses_nothing_that_a_rerun_does_not_mend(server):
+    with kgctl.connect(server.home) as kg:
+        kg.write(album("man"), "a")
+        kg.write(album("person"), "b")
+        without = snapshot(kg)
+        kg.align(["a", "b"], "m", rule="none")
+        clean = snapshot(kg)
+    kill_server_during(server, "graphs_delete", "drop", "m")
+    with kgctl.connect(server.home) as kg:
+        assert kg.source("m").state == "incomplete"
+        kg.drop("m")
+        assert snapshot(kg) == without
+    kill_server_during(server, "graphs_create", "align", "a", "b", "--name", "m", "--rule", "none")
+    with kgctl.connect(server.home) as kg:
+        assert kg.source("m").state == "incomplete"
+        assert 0 < kg.align(["a", "b"], "m", rule="none").redone_images < 24
+        assert snapshot(kg) == clean
+
+
 def test_a_backup_restores_and_a_damaged_one_costs_nothing(server, tmp_path):
     file = tmp_path / "graph.dump"
     with kgctl.connect(server.home) as kg:
@@ -136,10 +161,12 @@ def test_a_backup_restores_and_a_damaged_one_costs_nothing(server, tmp_path):
 def test_half_a_wordnet_is_not_taken_for_whole(server, kg, capsys):
     code, _ = finish(start_command("ingest", "wordnet", home=server.home, sabotage=("wordnet_synsets", 6, 0)))
     assert code != 0
+    kill_server_during(server, "wordnet_links", "ingest", "wordnet")
     with kgctl.connect(server.home) as second:
-        assert 0 < second.query("MATCH (s:Synset) RETURN count(s) AS n")[0]["n"] < 117_659
+        assert 0 < second.query("MATCH (:Synset)-[:HYPERNYM]->() RETURN count(*) AS n")[0]["n"] < 97_666
         assert "WordNet is not loaded whole" in capsys.readouterr().err
-        assert second.ingest_wordnet() == kg.ingest_wordnet()
+        with ThreadPoolExecutor(2) as pool:  # two loads at once must not double an edge
+            assert list(pool.map(second.ingest_wordnet, [None, None])) == [kg.ingest_wordnet()] * 2
 
 
 def test_a_failed_or_altered_download_is_one_line_and_is_not_kept(tmp_path, monkeypatch):
