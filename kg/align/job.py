@@ -86,34 +86,51 @@ def align(
         drop_source(database, stored[name], progress)
 
     with writing(database, name, "its alignment", {"command": "align", **asdict(options)}, sources):
-        done = {entry.inputs_digest for entry in read_index(database, name)}
-        todo = [picture for picture in pictures if picture.digest not in done]
-        writer = GraphWriter(database, name, merger.inflections)
-        updates = _updates(database, merger, progress.track(todo, "Aligning", "images", len(todo)))
-        for _ in overlapped(writer.write, updates):
-            pass
-        wanted = {picture.digest for picture in pictures}
-        written = read_index(database, name)
-        delete_graphs(database, name, [entry for entry in written if entry.inputs_digest not in wanted])
+        redone, held = _bring_up_to_date(database, name, pictures, merger, progress)
 
-    kept = [entry for entry in written if entry.inputs_digest in wanted]
     names = merger.names()
     apart = [picture for picture in shared if _frame_count(picture) > 1]
     return AlignReport(
         name=name,
         images=len(pictures),
         shared_images=len(shared),
-        redone_images=len(todo),
+        redone_images=redone,
         unknown_size=[picture.entries[0][1].key for picture in apart if not _is_sized(picture)],
         other_aspect=[picture.entries[0][1].key for picture in apart if _is_sized(picture)],
         input_objects=sum(entry.objects for picture in pictures for _, entry in picture.entries),
-        objects=sum(entry.objects for entry in kept),
-        relations=sum(entry.relations for entry in kept),
+        objects=held["objects"],
+        relations=held["relations"],
         labels=len({normalise(label) for label, _ in names}),
         unknown_labels=sorted({normalise(name[0]) for name in names if not merger.rule.knows(name)}),
         merged_labels=_commonest(merger.merged_labels),
         refused_labels=_commonest(merger.refused_labels),
     )
+
+
+def _bring_up_to_date(
+    database: Database, name: str, pictures: list[Inputs], merger: Merger, progress: Progress
+) -> tuple[int, Counter[str]]:
+    """Return how many pictures were redone, and the objects and relations that the alignment then holds."""
+    todo = {picture.digest: picture for picture in pictures}
+    wanted, outdated, held = set(todo), {}, Counter[str]()
+    for entry in read_index(database, name):
+        if entry.inputs_digest in wanted:
+            todo.pop(entry.inputs_digest, None)
+            held.update(objects=entry.objects, relations=entry.relations)
+        else:
+            outdated[entry.key] = entry
+    writer = GraphWriter(database, name, merger.inflections)
+
+    def write(updates: list[Update]) -> list[Update]:
+        writer.write(updates)
+        return updates
+
+    updates = _updates(database, merger, progress.track(todo.values(), "Aligning", "images", len(todo)))
+    for update in chain.from_iterable(overlapped(write, updates)):
+        outdated.pop(update.graph.image, None)
+        held.update(objects=len(update.graph.objects), relations=len(update.graph.relations))
+    delete_graphs(database, name, outdated.values())
+    return len(todo), held
 
 
 class RecordMerger:

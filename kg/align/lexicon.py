@@ -49,7 +49,10 @@ class Synset(NamedTuple):
 
 
 class Lexicon:
-    """Call `fetch` with words before asking about them. Nothing is fetched twice."""
+    """Call `fetch` with words before asking about them. What WordNet has is fetched once.
+
+    Words that it lacks are not remembered: the spellings tried for a large vocabulary would fill memory.
+    """
 
     def __init__(self, database: Database, inflections: Inflections) -> None:
         self.inflections = inflections
@@ -61,7 +64,6 @@ class Lexicon:
     def fetch(self, words: Iterable[str], synsets: Iterable[str] = ()) -> None:
         """Fetch the senses of `words`, and the paths up from their noun senses and from `synsets`."""
         new = {word for word in words if word not in self._senses}
-        self._senses |= {word: [] for word in new}
         wanted = {*synsets, *EXTRA_PARENTS.values()}
         for word, senses in self._ask("lexicon_senses", "terms", new):
             self._senses[word] = [Sense(*sense) for sense in senses]

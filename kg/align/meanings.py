@@ -39,6 +39,7 @@ class Interpreter:
         self._lexicon = lexicon
         self._inflections = lexicon.inflections
         self._senses: dict[tuple[str, ...], Senses] = {}
+        self._term_sets: dict[frozenset[str], frozenset[str]] = {}  # labels with one head share one set
 
     def interpret(self, names: Iterable[Name]) -> dict[Name, Meaning]:
         lexicon, inflections = self._lexicon, self._inflections
@@ -60,9 +61,11 @@ class Interpreter:
     def senses(self, words: list[str]) -> Senses:
         """The visible senses of exactly these words, however they are spaced or inflected."""
         key = tuple(words)
-        if key not in self._senses:
-            self._senses[key] = self._look_up(words)
-        return self._senses[key]
+        if (found := self._senses.get(key)) is None:
+            found = self._look_up(words)
+            if found or len(words) == 1:  # most longer phrases occur once
+                self._senses[key] = found
+        return found
 
     def _look_up(self, words: list[str]) -> Senses:
         lexicon = self._lexicon
@@ -103,9 +106,10 @@ class Interpreter:
         if head and not is_given:
             senses = self._in_context(self._head_senses(head), modifiers, nouns, phrase.context)
         text = "".join(character for character in normalise(label) if character.isalnum()) or label
-        terms = phrases.spellings(head, self._inflections) if head else []
+        terms = frozenset(phrases.spellings(head, self._inflections) if head else [])
+        terms = self._term_sets.setdefault(terms, terms)
         letters = frozenset([text, *self._inflections.singulars(text)])
-        return Meaning(letters, frozenset(terms), senses, modifiers, nouns, phrase.numbers, is_given)
+        return Meaning(letters, terms, senses, modifiers, nouns, phrase.numbers, is_given)
 
     def _head(self, phrase: Phrase) -> tuple[list[str], list[str]]:
         """Split off the longest ending that WordNet knows as a visible thing."""
@@ -166,7 +170,8 @@ class Interpreter:
         chosen = [synset for synset in senses if not kinds.isdisjoint(lexicon.paths(synset))]
         if chosen := chosen or self._defined_with(senses, context):
             return dict.fromkeys(chosen, Doubt.MAIN)
-        hinted = dict.fromkeys(self._defined_with(senses, nouns), Doubt.MAIN)
+        if not (hinted := dict.fromkeys(self._defined_with(senses, nouns), Doubt.MAIN)):
+            return senses
         return hinted | {synset: doubt for synset, doubt in senses.items() if synset not in hinted}
 
     def _defined_with(self, senses: Senses, words: list[str]) -> list[str]:

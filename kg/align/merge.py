@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -21,6 +21,7 @@ from kgctl.records import SceneGraph
 
 REPORTED_IOU = 0.5
 """Refused pairs that overlap this much are counted, as the ones that a user may want to override."""
+REMEMBERED_VERDICTS = 2**17
 
 Overlaps = dict[tuple[int, int], float]
 
@@ -40,7 +41,7 @@ class Merger:
         # Objects carry a small number for their names, which makes the cache of verdicts quick.
         self._numbers: dict[tuple[Name, ...], int] = {}
         self._names: list[tuple[Name, ...]] = []
-        self._compare = cache(self._compare_numbered)
+        self._compare = lru_cache(REMEMBERED_VERDICTS)(self._compare_numbered)
 
     def merge(self, pictures: Sequence[Sequence[Sourced]]) -> list[list[SceneGraph]]:
         """One graph for each picture, or one for each frame where its graphs cannot be compared."""
