@@ -10,7 +10,7 @@ def run(data: Path, home: Path) -> dict[str, float]:
     cost("ingest", "wordnet")
     _costs(data, home, TENTH_IMAGES)  # a cold server would slow the small run, and so flatter the growth
     tenth, whole = (_costs(data, home, images) for images in (TENTH_IMAGES, FULL_IMAGES))
-    figures = {}
+    figures: dict[str, float] = {}
     for name in whole:
         figures |= {
             f"{name}_tenth_seconds": tenth[name].seconds,

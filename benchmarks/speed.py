@@ -55,7 +55,7 @@ def _storing(data: Path, home: Path) -> Times:
     server, large = LocalServer(home), home / "tenth.json"
     write_long_tailed(data, TENTH_IMAGES, large)
     sample = data / "vg/scene_graphs.json"
-    times = {}
+    times: Times = {}
     with kgctl.connect(home, quiet=True) as kg, _peer_driver(server) as driver:
         login = (server.start().uri, (USERNAME, server.password))
         for source, suffix, file in (
