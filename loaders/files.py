@@ -19,6 +19,7 @@ from kgctl.errors import InputError
 
 Shape = TypeVar("Shape")
 
+QUOTE = re.compile(r'(?<!\\)"')
 MAX_DESCENT = 200
 DESCENT = re.compile(rf'(?:[\[{{]\s*(?:"[^"]*"\s*:\s*)?){{{MAX_DESCENT}}}')
 
@@ -107,9 +108,13 @@ def mentions(path: Path, text: bytes) -> bool:
 
 def as_bytes(stream: IO[str]) -> Any:
     """ijson reads bytes. Its memory grows with the square of the nesting, so a long descent is refused."""
+    unbroken = 0
 
     def read(size: int) -> bytes:
-        text = stream.read(size)
+        nonlocal unbroken
+        # The parser scans an unfinished string again at every read, so reads double while one lasts.
+        text = stream.read(size and max(size, unbroken))
+        unbroken = 0 if QUOTE.search(text) else unbroken + len(text)
         rise = text.count("[") + text.count("{") - text.count("]") - text.count("}")
         if rise >= MAX_DESCENT and DESCENT.search(text):
             raise ijson.JSONError("it is nested too deeply")
