@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import subprocess
+import sys
 
 import pytest
 from builders import picture, thing
@@ -81,3 +83,10 @@ def test_the_demo_answers_from_the_integrated_graph_alone(cli, monkeypatch):
     assert printed.count(": 0 answers") == 3
     assert "In demo-merged: 1 answer" in printed
     assert "foal.n.01 is defined as a kind of horse" in printed
+
+
+def test_a_command_does_not_wait_for_pandas_and_leaves_it_importable(tmp_path):
+    (tmp_path / "pandas.py").write_text("print('pandas loaded')")
+    script = "from kgctl.cli.startup import tune_process; tune_process(); print('tuned'); import pandas"
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.splitlines() == ["tuned", "pandas loaded"], done.stderr

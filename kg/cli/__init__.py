@@ -1,7 +1,6 @@
 """The command line. A command parses, makes one library call and prints."""
 
 import errno
-import gc
 import io
 import sys
 from typing import Any
@@ -23,6 +22,7 @@ from kgctl.cli import (
     sources,
 )
 from kgctl.cli.output import printable
+from kgctl.cli.startup import tune_process
 from kgctl.errors import KgctlError
 
 
@@ -50,7 +50,7 @@ def main() -> None:
     Example:
       kgctl demo
     """
-    gc.set_threshold(100_000)  # batches hold many small lists and no cycles, so frequent sweeps are wasted
+    tune_process()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # on Windows, a pipe would get the local code page
 
