@@ -1,7 +1,7 @@
 """Build the integrated graph of a sheet, once it is known which of its objects are one."""
 
 from collections.abc import Callable, Iterable, Mapping
-from itertools import chain, repeat
+from itertools import chain
 from pathlib import PurePosixPath, PureWindowsPath
 
 from kgctl.align.grouping import Link
@@ -25,8 +25,8 @@ def unite(
     led_by = {group[0]: group for group in groups}
     alone = UNMATCHED if sheet.compared else COPIED
     origins = [
-        Origin(m.source, m.id, m.label, iou, reason, None if m.key == key else m.key)
-        for m, (iou, reason) in zip(members, map(links.get, range(len(members)), repeat(alone)), strict=True)
+        Origin(m.source, m.id, m.label, *links.get(index, alone), None if m.key == key else m.key)
+        for index, m in enumerate(members)
     ]
     is_copy = len(sheet.graphs) == 1
     objects: list[SceneObject] = []

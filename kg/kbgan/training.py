@@ -17,6 +17,7 @@ from kgctl.models.kbgan.training import train
 from kgctl.models.training import Epoch
 from kgctl.records import normalise
 from kgctl.relations.pairing import counterparts, respell
+from kgctl.relations.training import training_split
 from kgctl.store.reading import IndexEntry, read_graphs
 
 if TYPE_CHECKING:
@@ -57,9 +58,7 @@ def train_kbgan(
         raise InputError("the share of objects to drop must be at least 0 and less than 1")
     if glove and not kb:
         raise InputError("--glove embeds the words of facts, so it does not go with --no-kb")
-    held_out = [] if val is None else kg.index(source, val)
-    pictures = {entry.image for entry in held_out}
-    entries = [entry for entry in kg.index(source, images) if entry.image not in pictures]
+    entries, held_out = training_split(kg, source, images, val)
     skipped: dict[str, str] = {}
     examples, validation = (_examples(kg, source, part, boxes, skipped) for part in (entries, held_out))
     if not examples:

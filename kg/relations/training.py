@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 from kgctl.errors import InputError
 from kgctl.facts import read_facts
-from kgctl.store.reading import read_graphs
+from kgctl.store.reading import IndexEntry, read_graphs
 
 if TYPE_CHECKING:
     from kgctl import KnowledgeGraph
+    from kgctl.api import Images
     from kgctl.models.training import Epoch
 
 
@@ -24,9 +25,7 @@ def train_comptransr(
     **options: Any,
 ) -> "list[Epoch]":
     """Train on `images` less those of `val`. `options` are those of `kgctl.models.comptransr.train`."""
-    held_out = [] if val is None else kg.index(source, val)
-    pictures = {entry.image for entry in held_out}
-    entries = [entry for entry in kg.index(source, images) if entry.image not in pictures]
+    entries, held_out = training_split(kg, source, images, val)
     if not any(entry.relations for entry in entries):
         raise InputError(f"the training images of {source!r} have no relations to learn from")
     if held_out and not any(entry.relations for entry in held_out):
@@ -36,3 +35,12 @@ def train_comptransr(
     from kgctl.models.comptransr import train
 
     return train(graphs, output, validation=validation, facts=known, **options)
+
+
+def training_split(
+    kg: "KnowledgeGraph", source: str, images: "Images", val: "Images"
+) -> tuple[list[IndexEntry], list[IndexEntry]]:
+    """The graphs of `images` whose pictures are not in `val`, and those of `val`."""
+    held_out = [] if val is None else kg.index(source, val)
+    pictures = {entry.image for entry in held_out}
+    return [entry for entry in kg.index(source, images) if entry.image not in pictures], held_out

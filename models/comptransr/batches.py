@@ -30,7 +30,7 @@ class Batch(NamedTuple):
     placement: Tensor
     """Each pair's positional features."""
 
-    def select(self, pairs: Tensor | slice) -> "Batch":
+    def select(self, pairs: Tensor) -> "Batch":
         return Batch(self.boxes, self.appearance, self.labels, *(column[pairs] for column in self[3:]))
 
     def to(self, device: torch.device) -> "Batch":
